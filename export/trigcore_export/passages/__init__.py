@@ -1,0 +1,1 @@
+"""The recipe for the default model: a screen, an encoder and a document head."""

@@ -1,0 +1,1 @@
+"""The Cython core. Use it through `trigcore.text`."""

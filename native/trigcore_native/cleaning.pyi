@@ -1,0 +1,4 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def clean(text: str) -> tuple[bytes, NDArray[np.void]]: ...
