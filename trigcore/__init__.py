@@ -1,0 +1,29 @@
+"""On-device trigger warnings: what a story holds, and where."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from trigcore.document import Chapter
+    from trigcore.errors import Cancelled, SetupError
+    from trigcore.result import Finding, Passage, Result
+    from trigcore.tagger import Tagger
+
+__all__ = ["Cancelled", "Chapter", "Finding", "Passage", "Result", "SetupError", "Tagger"]
+
+_HOMES = {
+    "Cancelled": "errors",
+    "Chapter": "document",
+    "Finding": "result",
+    "Passage": "result",
+    "Result": "result",
+    "SetupError": "errors",
+    "Tagger": "tagger",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Importing NumPy starts threads, so nothing is loaded until a name is used.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -314,3 +314,15 @@ def clean(str text not None):
     finally:
         PyMem_RawFree(out.text)
         PyMem_RawFree(out.words)
+
+
+def count_words(str text not None):
+    cdef Source source = Source(PyUnicode_KIND(text), PyUnicode_DATA(text), len(text))
+    cdef Py_ssize_t index, words = 0
+    cdef bint space, after_space = True
+    with nogil:
+        for index in range(source.length):
+            space = Py_UNICODE_ISSPACE(char_at(&source, index)) != 0
+            words += after_space and not space
+            after_space = space
+    return words

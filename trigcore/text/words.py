@@ -38,6 +38,12 @@ class Words:
         starts, ends = self.table["start"][ranges[:, 0]], self.table["end"][ranges[:, 1] - 1]
         return np.column_stack([starts, ends]).astype(np.int64)
 
+    def cleaned_lengths(self, ranges: Windows) -> NDArray[np.int64]:
+        """Each range's length in UTF-8 bytes, whatever white space the source had."""
+        offsets = np.append(self.table["offset"].astype(np.int64), len(self.utf8) + 1)
+        lengths: NDArray[np.int64] = offsets[ranges[:, 1]] - offsets[ranges[:, 0]] - 1
+        return lengths
+
     def windows(self, size: int, overlap: int) -> Windows:
         """Windows of at most `size` words that cover the text, cut between sentences if possible."""
         return windows.slide(self.table["opens_sentence"], size, overlap)

@@ -1,0 +1,56 @@
+"""A story as a reader hands it to a pipeline."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from trigcore.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    text: str = field(repr=False)
+    title: str | None = None
+    file: str | None = None
+    """The EPUB spine file that holds it."""
+
+
+@dataclass(frozen=True, slots=True)
+class AuthorTags:
+    """What the author said about the story."""
+
+    raw: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    """The labels that `raw` declares."""
+    stance: Literal["untagged", "tagged", "no-warnings-apply", "chose-not-to-warn"] = "untagged"
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Its text is its chapters end to end, so each chapter carries its own closing line breaks."""
+
+    id: str
+    chapters: tuple[Chapter, ...]
+    title: str | None = None
+    tags: AuthorTags = AuthorTags()
+    unread: InputError | None = None
+    """Set when part of the story could not be read."""
+
+    @property
+    def text(self) -> str:
+        return "".join(chapter.text for chapter in self.chapters)
+
+    def located_chapters(self) -> Iterable[tuple[int, int, Chapter]]:
+        """Each chapter with its number, from 1, and its offset in `text`."""
+        offset = 0
+        for number, chapter in enumerate(self.chapters, 1):
+            yield number, offset, chapter
+            offset += len(chapter.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """An input that gave no document."""
+
+    id: str
+    error: InputError

@@ -1,0 +1,50 @@
+"""From windows' logits to a score for the whole text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+# What the encoder is taken to say of a window that the screen kept from it.
+UNREAD_LOGIT = -7.0
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def summarise(evidence: Floats) -> Floats:
+    """For each topic: its best window, how much evidence there is in all, and the text's length.
+
+    A long text offers more chances of a stray high window, which the length term offsets.
+    """
+    length = np.full(evidence.shape[1], np.log(len(evidence)))
+    return np.column_stack([evidence.max(axis=0), np.log1p(sigmoid(evidence).sum(axis=0)), length])
+
+
+@dataclass(frozen=True)
+class Head:
+    screen_weight: Floats
+    weights: Floats
+    """For each topic, a weight on each column of `summarise`."""
+    bias: Floats
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Head":
+        return cls(*(arrays[field.name] for field in fields(cls)))
+
+    def evidence(self, encoded: Floats, screened: NDArray[np.float32]) -> Floats:
+        return (1 - self.screen_weight) * encoded + self.screen_weight * screened
+
+    def document_scores(self, evidence: Floats) -> Floats:
+        return sigmoid((summarise(evidence) * self.weights).sum(axis=1) + self.bias)
+
+    def window_scores(self, evidence: Floats, topic: int) -> Floats:
+        """What each window would score as a text of its own."""
+        best, amount, _ = self.weights[topic]
+        column = evidence[:, topic]
+        return sigmoid(best * column + amount * np.log1p(sigmoid(column)) + self.bias[topic])

@@ -1,0 +1,132 @@
+"""What trigcore says about one input."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from trigcore.document import AuthorTags
+
+SCHEMA = 1
+
+Status = Literal["ok", "partial", "error"]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """`start` and `end` count code points in the text as it was read."""
+
+    chapter: int
+    chapter_title: str | None
+    start: int
+    end: int
+    score: float
+    file: str | None = None
+    quote: str | None = field(default=None, repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = {"file": self.file, "quote": self.quote}
+        return {
+            "chapter": self.chapter,
+            "chapter_title": self.chapter_title,
+            "start": self.start,
+            "end": self.end,
+            "score": self.score,
+        } | {key: value for key, value in optional.items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A warning from the model, with its passages, best first."""
+
+    label: str
+    score: float
+    passages: tuple[Passage, ...]
+
+    @property
+    def chapters(self) -> tuple[int, ...]:
+        return tuple(sorted({passage.chapter for passage in self.passages}))
+
+    def to_dict(self) -> dict[str, Any]:
+        passages = [passage.to_dict() for passage in self.passages]
+        return {"label": self.label, "score": self.score, "passages": passages}
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Whether a story holds one of the topics that a reader avoids."""
+
+    status: Literal["found", "not found", "unknown"]
+    chapters: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """No warnings means "nothing found" only when `status` is "ok"."""
+
+    id: str
+    status: Status
+    title: str | None = None
+    error: Problem | None = None
+    words: int = 0
+    characters: int = 0
+    chapters: int = 0
+    model: str = ""
+    coverage: float = 0.0
+    warnings: tuple[Finding, ...] = ()
+    scores: dict[str, float] = field(default_factory=dict)
+    tags: AuthorTags = AuthorTags()
+    not_assessed: tuple[str, ...] = ()
+    avoid: dict[str, Answer] = field(default_factory=dict)
+
+    @property
+    def declared(self) -> tuple[str, ...]:
+        return self.tags.labels
+
+    @property
+    def undeclared(self) -> tuple[str, ...]:
+        """What the model found in a tagged story that the author's tags leave out."""
+        if self.tags.stance == "untagged":
+            return ()
+        return tuple(found.label for found in self.warnings if found.label not in self.declared)
+
+    @property
+    def skip_chapters(self) -> tuple[int, ...]:
+        """The chapters in which an avoided topic was found."""
+        return tuple(sorted({n for answer in self.avoid.values() for n in answer.chapters}))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON object of docs/results.md."""
+        line: dict[str, Any] = {"schema": SCHEMA, "id": self.id, "status": self.status}
+        if self.error:
+            line["error"] = {"code": self.error.code, "message": self.error.message}
+        if self.status != "error":
+            line |= {
+                "title": self.title,
+                "words": self.words,
+                "characters": self.characters,
+                "chapters": self.chapters,
+                "model": self.model,
+                "coverage": self.coverage,
+                "warnings": [finding.to_dict() for finding in self.warnings],
+                "scores": self.scores,
+                "not_assessed": list(self.not_assessed),
+            }
+        if self.status != "error" or self.tags.raw:
+            line |= {
+                "declared": list(self.declared),
+                "undeclared": list(self.undeclared),
+                "author_tags": list(self.tags.raw),
+                "author_stance": self.tags.stance,
+            }
+        if self.avoid:
+            line["avoid"] = {
+                topic: {"status": answer.status, "chapters": list(answer.chapters)}
+                for topic, answer in self.avoid.items()
+            }
+            line["skip_chapters"] = list(self.skip_chapters)
+        return line

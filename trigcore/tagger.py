@@ -1,0 +1,143 @@
+"""Documents in, results out: streamed, in order, in bounded memory."""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from threading import Event
+
+from trigcore.avoid import answer_topics
+from trigcore.document import AuthorTags, Chapter, Document, Unreadable
+from trigcore.errors import InputError, SetupError
+from trigcore.pipelines import load_pipeline
+from trigcore.readers import read_paths
+from trigcore.result import Finding, Problem, Result
+from trigcore.runtime.bundle import SENSITIVITIES, Sensitivity, open_bundle
+from trigcore.runtime.workers import Progress, Workers, ordered_map
+from trigcore.text import count_words
+
+
+class Tagger:
+    """Loads a model once. Safe to share between threads.
+
+    `model` is a bundled model's name or a folder. `thorough` encodes every window, not only
+    those that pass the screen. `avoid` names a reader's topics, each of which then gets an
+    answer; it implies `thorough`. `quotes` adds each passage's text.
+    """
+
+    def __init__(
+        self,
+        model: str | Path = "default",
+        *,
+        sensitivity: Sensitivity = "normal",
+        avoid: Iterable[str] = (),
+        thorough: bool = False,
+        quotes: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self.bundle = open_bundle(model)
+        if sensitivity not in SENSITIVITIES:
+            raise SetupError(f"The sensitivity must be one of: {', '.join(SENSITIVITIES)}.")
+        if threads is not None and threads < 1:
+            raise SetupError("The number of threads must be at least 1.")
+        self._thresholds = self.bundle.thresholds[sensitivity]
+        self._avoid = tuple(self._known_label(topic) for topic in avoid)
+        self._thorough = thorough or bool(self._avoid)
+        self._quotes = quotes
+        self._threads = threads or _usable_cores()
+        self._pipeline = load_pipeline(self.bundle)
+        self._pool = ThreadPoolExecutor(self._threads, "trigcore-model")
+
+    def tag(
+        self,
+        text: str,
+        *,
+        id: str = "text",
+        progress: Progress | None = None,
+        cancel: Event | None = None,
+    ) -> Result:
+        """Assess one story. Raises `Cancelled` soon after `cancel` is set."""
+        return self.tag_document(Document(id, (Chapter(text),)), progress=progress, cancel=cancel)
+
+    def tag_files(self, paths: Iterable[str | os.PathLike[str]]) -> Iterator[Result]:
+        """Assess files, folders and corpora lazily, in input order."""
+        return self.tag_documents(read_paths(paths))
+
+    def tag_documents(self, documents: Iterable[Document | Unreadable]) -> Iterator[Result]:
+        abandoned = Event()
+        with ThreadPoolExecutor(self._threads, "trigcore-document") as pool:
+            try:
+                yield from ordered_map(
+                    lambda document: self.tag_document(document, cancel=abandoned),
+                    documents,
+                    pool,
+                    ahead=self._threads + 1,
+                )
+            finally:
+                abandoned.set()
+
+    def tag_document(
+        self,
+        document: Document | Unreadable,
+        *,
+        progress: Progress | None = None,
+        cancel: Event | None = None,
+    ) -> Result:
+        if isinstance(document, Unreadable):
+            result = _failure(document.id, document.error, AuthorTags())
+        else:
+            try:
+                result = self._assess(document, Workers(self._pool, self._threads, progress, cancel))
+            except InputError as error:
+                result = _failure(document.id, error, document.tags)
+        return replace(result, avoid=answer_topics(result, self._avoid))
+
+    def _assess(self, document: Document, workers: Workers) -> Result:
+        assessment = self._pipeline.assess(document, self._thresholds, self._thorough, workers)
+        gap = document.unread or assessment.unjudged
+        return Result(
+            id=document.id,
+            status="partial" if gap else "ok",
+            title=document.title,
+            error=Problem(gap.code, gap.message) if gap else None,
+            words=sum(count_words(chapter.text) for chapter in document.chapters),
+            characters=sum(len(chapter.text) for chapter in document.chapters),
+            chapters=len(document.chapters),
+            model=self.bundle.id,
+            coverage=assessment.coverage,
+            warnings=(
+                _quoted(assessment.warnings, document.text) if self._quotes else assessment.warnings
+            ),
+            scores=assessment.scores,
+            tags=document.tags,
+            not_assessed=self.bundle.not_assessed,
+        )
+
+    def _known_label(self, name: str) -> str:
+        if name in self.bundle.labels:
+            return name
+        close = get_close_matches(name.lower(), self.bundle.labels, n=1)
+        hint = f"Did you mean {close[0]!r}?" if close else "`trigcore labels` lists them."
+        raise SetupError(f"The model has no label {name!r}. {hint}")
+
+
+def _failure(id: str, error: InputError, tags: AuthorTags) -> Result:
+    return Result(id, "error", error=Problem(error.code, error.message), tags=tags)
+
+
+def _quoted(warnings: tuple[Finding, ...], text: str) -> tuple[Finding, ...]:
+    return tuple(
+        replace(
+            finding,
+            passages=tuple(replace(p, quote=text[p.start : p.end]) for p in finding.passages),
+        )
+        for finding in warnings
+    )
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
