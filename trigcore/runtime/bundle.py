@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -28,6 +28,7 @@ class Bundle:
     """The name and a digest of everything that the scores depend on."""
     pipeline: str
     labels: tuple[str, ...]
+    descriptions: Mapping[str, str]
     thresholds: Mapping[Sensitivity, Mapping[str, float]]
     """A label without thresholds is not assessed."""
     settings: Mapping[str, Any]
@@ -91,6 +92,7 @@ def _parse(folder: Path, manifest: dict[str, Any]) -> Bundle:
         id=f"{manifest['name']}-{digest[:8]}",
         pipeline=manifest["pipeline"],
         labels=labels,
+        descriptions=dict(manifest["labels"]),
         thresholds={
             level: {label: float(manifest["thresholds"][level][label]) for label in assessed}
             for level in SENSITIVITIES
@@ -113,12 +115,13 @@ def write_bundle(
     *,
     name: str,
     pipeline: str,
-    labels: Sequence[str],
+    labels: Mapping[str, str],
     thresholds: Mapping[Sensitivity, Mapping[str, float]],
     settings: Mapping[str, Any],
     licence: str,
     files: Mapping[str, bytes],
 ) -> Bundle:
+    """`labels` gives each label's description, in the labels' order."""
     folder.mkdir(parents=True, exist_ok=True)
     for file_name, content in files.items():
         (folder / file_name).write_bytes(content)
@@ -127,7 +130,7 @@ def write_bundle(
         "name": name,
         "pipeline": pipeline,
         "licence": licence,
-        "labels": list(labels),
+        "labels": dict(labels),
         "thresholds": thresholds,
         "settings": settings,
         "files": {key: hashlib.sha256(content).hexdigest() for key, content in files.items()},

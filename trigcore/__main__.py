@@ -1,0 +1,3 @@
+from trigcore.frontends.cli import main
+
+main()

@@ -1,0 +1,37 @@
+"""The `trigcore` command. Each command imports what it needs when it runs, to start quickly."""
+
+import io
+import os
+import sys
+
+import typer
+
+from trigcore.errors import SetupError
+from trigcore.frontends.cli import evaluate, labels, tag, text
+from trigcore.frontends.cli.common import INCOMPLETE, WRONG_CALL, say
+
+app = typer.Typer(
+    help="Trigger warnings for stories: what a text holds, and where. Nothing leaves this machine.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print a story's text
+)
+app.command("tag")(tag.tag)
+app.command("text")(text.text)
+app.command("labels")(labels.labels)
+app.command("eval")(evaluate.evaluate)
+
+
+def main() -> None:
+    # Nothing here multiplies large matrices in NumPy, and its idle threads would spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    try:
+        app(prog_name="trigcore")
+    except SetupError as error:
+        say(f"Error: {error}")
+        sys.exit(WRONG_CALL)
+    except OSError as error:
+        say(f"Error: {error}")
+        sys.exit(INCOMPLETE)

@@ -1,0 +1,56 @@
+"""Options, exit codes and messages that several commands share."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from trigcore.reports.terminal import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+INCOMPLETE = 1
+WRONG_CALL = 2
+
+Model = Annotated[str, typer.Option(metavar="NAME|DIR", help="A bundled model, or a folder.")]
+Threads = Annotated[int | None, typer.Option(min=1, show_default="all cores", help="Threads to use.")]
+Thorough = Annotated[bool, typer.Option("--thorough", help="Encode every window; no screen.")]
+SensitivityOption = Annotated[
+    Literal["low", "normal", "high"],
+    typer.Option(help="low: fewer false alarms. high: fewer misses, and passing mentions too."),
+]
+TextColumn = Annotated[str | None, typer.Option(help="The corpus column that holds the text.")]
+IdColumn = Annotated[str | None, typer.Option(help="The corpus column that names each row.")]
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def split_labels(lists: Iterable[str]) -> list[str]:
+    return [name.strip() for names in lists for name in names.split(",") if name.strip()]
+
+
+@contextmanager
+def progress_bar(total: int | None) -> Iterator["Progress | None"]:
+    """A bar with one task, on standard error if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        progress.SpinnerColumn(),
+        progress.BarColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        bar.add_task("", total=total)
+        yield bar

@@ -1,0 +1,73 @@
+"""`trigcore eval`."""
+
+import json
+import sys
+from collections import deque
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from trigcore.document import Document
+from trigcore.errors import SetupError
+from trigcore.frontends.cli.common import (
+    INCOMPLETE,
+    Model,
+    SensitivityOption,
+    Thorough,
+    Threads,
+    progress_bar,
+    say,
+)
+
+
+def evaluate(
+    works: Annotated[Path, typer.Argument(help="Labelled works: JSONL, gzipped or not.")],
+    format: Annotated[Literal["table", "json"], typer.Option(help="How to print.")] = "table",
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw precision against recall in this PNG or SVG file.")
+    ] = None,
+    sensitivity: SensitivityOption = "normal",
+    thorough: Thorough = False,
+    model: Model = "default",
+    threads: Threads = None,
+) -> None:
+    """Score a model against labelled works."""
+    from trigcore.evaluation import Evaluation
+    from trigcore.readers.labelled import LabelledWork, read_labelled
+    from trigcore.reports.scorecard import draw_curves, write_scorecard
+    from trigcore.tagger import Tagger
+
+    if plot and not find_spec("matplotlib"):
+        raise SetupError('--plot needs the `plot` extra: pip install ".[plot]"')
+    if plot and plot.suffix.lower() not in (".png", ".svg"):
+        raise SetupError("--plot takes a file name that ends in .png or .svg.")
+    tagger = Tagger(model, sensitivity=sensitivity, thorough=thorough, threads=threads)
+    evaluation = Evaluation(tagger.bundle.labels)
+    waiting: deque[LabelledWork] = deque()
+
+    def documents() -> Iterator[Document]:
+        for work in read_labelled(works, tagger.bundle.labels):
+            waiting.append(work)
+            yield work.document
+
+    problems = []
+    with progress_bar(None) as bar:
+        for done, result in enumerate(tagger.tag_documents(documents()), 1):
+            evaluation.add(waiting.popleft(), result)
+            if result.error:
+                problems.append(f"{result.id}: {result.error.message}")
+            if bar:
+                bar.update(bar.task_ids[0], description=f"{done:,} done")
+    if format == "json":
+        print(json.dumps(evaluation.summary(), indent=1))
+    else:
+        write_scorecard(evaluation, sys.stdout)
+    if plot:
+        draw_curves(evaluation, plot)
+    for problem in problems:
+        say(problem)
+    if problems:
+        raise typer.Exit(INCOMPLETE)
