@@ -89,7 +89,9 @@ class Tagger:
             result = _failure(document.id, document.error, AuthorTags())
         else:
             try:
-                result = self._assess(document, Workers(self._pool, self._threads, progress, cancel))
+                result = self._assess(
+                    document, Workers(self._pool, self._threads, progress, cancel)
+                )
             except InputError as error:
                 result = _failure(document.id, error, document.tags)
         return replace(result, avoid=answer_topics(result, self._avoid))

@@ -13,13 +13,20 @@ def write_scorecard(evaluation: Evaluation, stream: TextIO) -> None:
     width = max(map(len, [common, *evaluation.labels]))
 
     def row(name: str, *cells: object) -> None:
-        shown = [f"{c:.3f}" if isinstance(c, float) else "-" if c is None else str(c) for c in cells]
+        shown = [
+            f"{c:.3f}" if isinstance(c, float) else "-" if c is None else str(c) for c in cells
+        ]
         print(printable(name.ljust(width)) + "".join(cell.rjust(11) for cell in shown), file=stream)
 
     row("label", "positives", "warned", "precision", "recall", "F1", "AP")
     for label, score in summary["labels"].items():
         figures = [score[key] for key in ("precision", "recall", "f1", "ap")]
-        row(label, score["positives"], score["warned"], *(figures if score["positives"] else [None] * 4))
+        row(
+            label,
+            score["positives"],
+            score["warned"],
+            *(figures if score["positives"] else [None] * 4),
+        )
     print(file=stream)
     row(common, "", "", *(summary[f"common_{key}"] for key in ("p", "r", "f1", "ap")))
     row("macro, all labels", "", "", *(summary[f"mac_{key}"] for key in ("p", "r", "f1")))
@@ -27,7 +34,10 @@ def write_scorecard(evaluation: Evaluation, stream: TextIO) -> None:
     print(f"\n{counted(summary['works'], 'work')}", file=stream)
     for key, meaning in (
         ("unlabelled_warned", "of those with no label got a warning"),
-        ("evidence_in_first_three", "of true warnings had the evidence in their first three passages"),
+        (
+            "evidence_in_first_three",
+            "of true warnings had the evidence in their first three passages",
+        ),
     ):
         if summary[key] is not None:
             print(f"{summary[key]:.0%} {meaning}", file=stream)

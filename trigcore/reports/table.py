@@ -72,6 +72,9 @@ def _answers(result: Result) -> Iterator[Line]:
     for topic, answer in result.avoid.items():
         only_declared = answer.status == "found" and not answer.chapters
         note = " (declared by the author; place unknown)" if only_declared else ""
-        yield _PLAIN if answer.status == "not found" else _RED, f"  Avoid {topic}: {answer.status}{note}"
+        yield (
+            _PLAIN if answer.status == "not found" else _RED,
+            f"  Avoid {topic}: {answer.status}{note}",
+        )
     if result.skip_chapters and result.chapters > 1:
         yield _RED, f"  Chapters to skip: {number_ranges(result.skip_chapters)}"

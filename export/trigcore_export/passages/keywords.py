@@ -22,7 +22,5 @@ class Keywords:
 
     def match(self, terms: Sequence[str]) -> NDArray[np.bool_]:
         """For each cleaned word or word pair, the topics that list it."""
-        patterns = [
-            re.compile("|".join(entries).replace("*", r"\w*")) for entries in self._entries
-        ]
+        patterns = [re.compile("|".join(entries).replace("*", r"\w*")) for entries in self._entries]
         return np.array([[bool(p.fullmatch(term)) for p in patterns] for term in terms])

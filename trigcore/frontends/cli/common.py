@@ -16,7 +16,9 @@ INCOMPLETE = 1
 WRONG_CALL = 2
 
 Model = Annotated[str, typer.Option(metavar="NAME|DIR", help="A bundled model, or a folder.")]
-Threads = Annotated[int | None, typer.Option(min=1, show_default="all cores", help="Threads to use.")]
+Threads = Annotated[
+    int | None, typer.Option(min=1, show_default="all cores", help="Threads to use.")
+]
 Thorough = Annotated[bool, typer.Option("--thorough", help="Encode every window; no screen.")]
 SensitivityOption = Annotated[
     Literal["low", "normal", "high"],

@@ -93,7 +93,9 @@ def _open_output(output: Path | None, inputs: Iterable[object]) -> AbstractConte
         raise SetupError(f"Cannot write {output}: {error.strerror}.") from error
 
 
-def _tallied(results: Iterable[Result], tally: Counter[str], name_failures: bool) -> Iterator[Result]:
+def _tallied(
+    results: Iterable[Result], tally: Counter[str], name_failures: bool
+) -> Iterator[Result]:
     for result in results:
         tally[result.status] += 1
         tally["warned"] += bool(result.warnings)

@@ -85,7 +85,10 @@ class Layout:
         chapter, first = self._locate(min(run))
         spans = chapter.words.source_spans(chapter.windows[first : first + len(run)])
         start, end = int(spans[0, 0]), int(spans[-1, 1])
-        before, after = chapter.source.text[max(start - 3, 0) : start], chapter.source.text[end : end + 5]
+        before, after = (
+            chapter.source.text[max(start - 3, 0) : start],
+            chapter.source.text[end : end + 5],
+        )
         start -= len(before) - len(before.rstrip(_OPENING_MARKS))
         end += len(after) - len(after.lstrip(_CLOSING_MARKS))
         return chapter, start, end

@@ -1,0 +1,54 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from tiny_model import write_tiny_model
+
+from trigcore import Tagger
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=200
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A real bundle that warns of `death` on "corpse", `blood` on "bleeding", `violence` on "stabbed"."""
+    return write_tiny_model(tmp_path_factory.mktemp("tiny-model"))
+
+
+@pytest.fixture(scope="session")
+def tagger(tiny_model):
+    return Tagger(tiny_model)
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the outside data is absent")
+    return folder
+
+
+class Run(subprocess.CompletedProcess):
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.stdout.splitlines()]
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "trigcore", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+        return Run(done.args, done.returncode, done.stdout, done.stderr)
+
+    return run
