@@ -59,6 +59,14 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
+class Verdict:
+    """How soon a moderator should see a post. `score` weighs its aspects, from 0 to 1."""
+
+    label: Literal["dangerous", "hate", "neither"]
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
 class Problem:
     code: str
     message: str
@@ -82,6 +90,8 @@ class Result:
     tags: AuthorTags = AuthorTags()
     not_assessed: tuple[str, ...] = ()
     avoid: dict[str, Answer] = field(default_factory=dict)
+    verdict: Verdict | None = None
+    """Only the aspects pipeline gives one."""
 
     @property
     def declared(self) -> tuple[str, ...]:
@@ -123,6 +133,8 @@ class Result:
                 "author_tags": list(self.tags.raw),
                 "author_stance": self.tags.stance,
             }
+        if self.verdict:
+            line["verdict"] = {"label": self.verdict.label, "score": self.verdict.score}
         if self.avoid:
             line["avoid"] = {
                 topic: {"status": answer.status, "chapters": list(answer.chapters)}

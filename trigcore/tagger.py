@@ -115,6 +115,7 @@ class Tagger:
             scores=assessment.scores,
             tags=document.tags,
             not_assessed=self.bundle.not_assessed,
+            verdict=assessment.verdict,
         )
 
     def _known_label(self, name: str) -> str:

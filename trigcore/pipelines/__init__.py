@@ -7,7 +7,7 @@ from typing import Protocol
 
 from trigcore.document import Document
 from trigcore.errors import InputError, SetupError
-from trigcore.result import Finding
+from trigcore.result import Finding, Verdict
 from trigcore.runtime.bundle import Bundle, damaged
 from trigcore.runtime.workers import Workers
 
@@ -21,6 +21,7 @@ class Assessment:
     coverage: float
     unjudged: InputError | None = None
     """Set when part of the text was beyond the model."""
+    verdict: Verdict | None = None
 
 
 class Pipeline(Protocol):
