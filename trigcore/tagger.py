@@ -3,16 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from threading import Event
+from typing import Self
 
 from trigcore.avoid import answer_topics
 from trigcore.document import AuthorTags, Chapter, Document, Unreadable
 from trigcore.errors import InputError, SetupError
 from trigcore.pipelines import load_pipeline
-from trigcore.readers import read_paths
+from trigcore.readers import read_bytes, read_paths
 from trigcore.result import Finding, Problem, Result
 from trigcore.runtime.bundle import SENSITIVITIES, Sensitivity, open_bundle
 from trigcore.runtime.workers import Progress, Workers, ordered_map
@@ -38,17 +40,30 @@ class Tagger:
         threads: int | None = None,
     ) -> None:
         self.bundle = open_bundle(model)
-        if sensitivity not in SENSITIVITIES:
-            raise SetupError(f"The sensitivity must be one of: {', '.join(SENSITIVITIES)}.")
         if threads is not None and threads < 1:
             raise SetupError("The number of threads must be at least 1.")
-        self._thresholds = self.bundle.thresholds[sensitivity]
-        self._avoid = tuple(self._known_label(topic) for topic in avoid)
-        self._thorough = thorough or bool(self._avoid)
-        self._quotes = quotes
+        self._configure(sensitivity, avoid, thorough, quotes)
         self._threads = threads or _usable_cores()
         self._pipeline = load_pipeline(self.bundle)
         self._pool = ThreadPoolExecutor(self._threads, "trigcore-model")
+
+    def with_options(
+        self,
+        *,
+        sensitivity: Sensitivity | None = None,
+        avoid: Iterable[str] | None = None,
+        thorough: bool | None = None,
+        quotes: bool | None = None,
+    ) -> Self:
+        """A Tagger for another reader, on this one's loaded model and threads."""
+        derived = copy(self)
+        derived._configure(
+            self._sensitivity if sensitivity is None else sensitivity,
+            self._avoid if avoid is None else avoid,
+            self._thorough if thorough is None else thorough,
+            self._quotes if quotes is None else quotes,
+        )
+        return derived
 
     def tag(
         self,
@@ -59,11 +74,38 @@ class Tagger:
         cancel: Event | None = None,
     ) -> Result:
         """Assess one story. Raises `Cancelled` soon after `cancel` is set."""
-        return self.tag_document(Document(id, (Chapter(text),)), progress=progress, cancel=cancel)
+        return self.tag_chapters([text], id=id, progress=progress, cancel=cancel)
 
-    def tag_files(self, paths: Iterable[str | os.PathLike[str]]) -> Iterator[Result]:
+    def tag_chapters(
+        self,
+        chapters: Iterable[str | Chapter],
+        *,
+        id: str = "text",
+        progress: Progress | None = None,
+        cancel: Event | None = None,
+    ) -> Result:
+        """Assess one story in chapters. Offsets count into their texts, end to end."""
+        several = [chapters] if isinstance(chapters, str) else chapters
+        story = tuple(each if isinstance(each, Chapter) else Chapter(each) for each in several)
+        return self.tag_document(Document(id, story), progress=progress, cancel=cancel)
+
+    def tag_bytes(
+        self,
+        content: bytes,
+        name: str,
+        *,
+        progress: Progress | None = None,
+        cancel: Event | None = None,
+    ) -> Result:
+        """Assess a file that is already in memory. `name` is its file name, and is never opened."""
+        return self.tag_document(read_bytes(content, name), progress=progress, cancel=cancel)
+
+    def tag_files(
+        self, paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+    ) -> Iterator[Result]:
         """Assess files, folders and corpora lazily, in input order."""
-        return self.tag_documents(read_paths(paths))
+        several = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return self.tag_documents(read_paths(several))
 
     def tag_documents(self, documents: Iterable[Document | Unreadable]) -> Iterator[Result]:
         abandoned = Event()
@@ -96,8 +138,20 @@ class Tagger:
                 result = _failure(document.id, error, document.tags)
         return replace(result, avoid=answer_topics(result, self._avoid))
 
+    def _configure(
+        self, sensitivity: Sensitivity, avoid: Iterable[str], thorough: bool, quotes: bool
+    ) -> None:
+        if sensitivity not in SENSITIVITIES:
+            raise SetupError(f"The sensitivity must be one of: {', '.join(SENSITIVITIES)}.")
+        self._sensitivity = sensitivity
+        self._thresholds = self.bundle.thresholds[sensitivity]
+        self._avoid = tuple(map(self._known_label, [avoid] if isinstance(avoid, str) else avoid))
+        self._thorough = thorough
+        self._quotes = quotes
+
     def _assess(self, document: Document, workers: Workers) -> Result:
-        assessment = self._pipeline.assess(document, self._thresholds, self._thorough, workers)
+        thorough = self._thorough or bool(self._avoid)
+        assessment = self._pipeline.assess(document, self._thresholds, thorough, workers)
         gap = document.unread or assessment.unjudged
         return Result(
             id=document.id,
