@@ -1,0 +1,1 @@
+"""The native-messaging host, through which a browser extension reaches the model."""
