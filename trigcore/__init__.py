@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from trigcore.document import Chapter
     from trigcore.errors import Cancelled, SetupError
-    from trigcore.result import Finding, Passage, Result
+    from trigcore.result import Answer, Finding, Passage, Result
     from trigcore.tagger import Tagger
 
-__all__ = ["Cancelled", "Chapter", "Finding", "Passage", "Result", "SetupError", "Tagger"]
+__all__ = ["Answer", "Cancelled", "Chapter", "Finding", "Passage", "Result", "SetupError", "Tagger"]
 
 _HOMES = {
+    "Answer": "result",
     "Cancelled": "errors",
     "Chapter": "document",
     "Finding": "result",

@@ -1,9 +1,12 @@
 """The JSON that the host and the server take and give."""
 
 import json
+import logging
 import re
+import traceback
 from bisect import bisect_left
 from collections.abc import Mapping
+from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
@@ -28,6 +31,27 @@ class BadRequest(InputError):
         super().__init__("bad-request", message)
 
 
+@dataclass(frozen=True)
+class Job:
+    """A request that has been checked and read."""
+
+    tagger: Tagger
+    document: Document | Unreadable
+    id: RequestId = None
+
+    @property
+    def characters(self) -> int:
+        chapters = self.document.chapters if isinstance(self.document, Document) else ()
+        return sum(len(chapter.text) for chapter in chapters)
+
+    def run(self, cancel: Event | None = None) -> Json:
+        """The command's JSON, with each passage's offsets in UTF-16 units as well."""
+        reply = self.tagger.tag_document(self.document, cancel=cancel).to_dict()
+        if isinstance(self.document, Document) and reply.get("warnings"):
+            _add_utf16_offsets(reply["warnings"], self.document.text)
+        return reply if self.id is None else reply | {"id": self.id}
+
+
 def parse_request(content: bytes) -> tuple[RequestId, Json]:
     """The request's id, and its other fields."""
     try:
@@ -42,25 +66,12 @@ def parse_request(content: bytes) -> tuple[RequestId, Json]:
     return id, fields
 
 
-def tag_text(tagger: Tagger, id: RequestId, fields: Json, cancel: Event | None = None) -> Json:
+def text_job(tagger: Tagger, id: RequestId, fields: Json) -> Job:
     options = dict(fields)
     text = options.pop("text", None)
     if not isinstance(text, str):
         raise BadRequest("The request needs `text`: the story, as a string.")
-    reply = tag_document(configured(tagger, options), Document("text", (Chapter(text),)), cancel)
-    return reply if id is None else reply | {"id": id}
-
-
-def tag_document(tagger: Tagger, document: Document | Unreadable, cancel: Event | None) -> Json:
-    """The command's JSON, with each passage's offsets in UTF-16 units as well."""
-    reply = tagger.tag_document(document, cancel=cancel).to_dict()
-    if isinstance(document, Document) and reply.get("warnings"):
-        wide = [match.start() for match in _TWO_UNITS.finditer(document.text)]
-        for warning in reply["warnings"]:
-            for passage in warning["passages"]:
-                for edge in ("start", "end"):
-                    passage[f"{edge}_utf16"] = passage[edge] + bisect_left(wide, passage[edge])
-    return reply
+    return Job(configured(tagger, options), Document("text", (Chapter(text),)), id)
 
 
 def configured(tagger: Tagger, options: Mapping[str, Any]) -> Tagger:
@@ -92,10 +103,20 @@ def failure(id: RequestId, error: InputError) -> Json:
 
 
 def internal_error(error: Exception) -> InputError:
-    """Names only the exception's type: its message might quote the story."""
+    """Logs where it was raised, but never its message, which might quote the story."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger(__name__).error("A request failed:\n%s%s", frames, type(error).__name__)
     return InputError("internal", f"trigcore failed on this request ({type(error).__name__}).")
 
 
 def encode(reply: Json) -> bytes:
     # Escaped to ASCII, so half a surrogate pair from JavaScript goes back as it came.
     return json.dumps(reply, separators=(",", ":")).encode()
+
+
+def _add_utf16_offsets(warnings: list[Json], text: str) -> None:
+    wide = [match.start() for match in _TWO_UNITS.finditer(text)]
+    for warning in warnings:
+        for passage in warning["passages"]:
+            for edge in ("start", "end"):
+                passage[f"{edge}_utf16"] = passage[edge] + bisect_left(wide, passage[edge])

@@ -48,7 +48,7 @@ def _answer(engine: Tagger | InputError, message: bytes | InputError) -> Json:
         if isinstance(engine, InputError):
             return messages.failure(id, engine)
         if "command" not in fields:
-            return messages.tag_text(engine, id, fields)
+            return messages.text_job(engine, id, fields).run()
         if fields["command"] != "labels":
             raise BadRequest('The only `command` is "labels".')
         return {"id": id, "status": "ok"} | messages.describe_labels(engine.bundle)
