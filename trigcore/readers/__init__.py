@@ -1,40 +1,82 @@
-"""Files to documents."""
+"""Files to documents. Bad input never raises: it gives an `Unreadable`."""
 
+import gzip
+import io
 import os
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
+from typing import IO, cast
 
-from trigcore.document import Chapter, Document, Unreadable
+from trigcore.document import Document, Unreadable
+from trigcore.errors import InputError
+from trigcore.readers import limits
+from trigcore.readers.failures import unreadable
+from trigcore.readers.folders import STANDARD_INPUT, Listing, list_inputs
+from trigcore.readers.formats import BOOKS, CORPORA, format_of, suffix_of
+from trigcore.readers.rows import Columns, lines
 
+__all__ = ["Columns", "Listing", "list_inputs", "read_bytes", "read_input", "read_paths"]
 
-@dataclass(frozen=True)
-class Columns:
-    text: str | None = None
-    id: str | None = None
-
-
-@dataclass(frozen=True)
-class Listing:
-    inputs: list[Path | Unreadable]
-    passed_over: int
-
-
-def list_inputs(paths: Iterable[str | os.PathLike[str]]) -> Listing:
-    return Listing([Path(path) for path in paths], 0)
-
-
-def read_bytes(content: bytes, name: str) -> Document | Unreadable:
-    return Document(name, (Chapter(content.decode()),))
-
-
-def read_input(source: Path | Unreadable, columns: Columns) -> Iterator[Document | Unreadable]:
-    yield source if isinstance(source, Unreadable) else read_bytes(source.read_bytes(), str(source))
+_GZIP = b"\x1f\x8b"
+_USUAL_COLUMNS = Columns()
 
 
 def read_paths(
-    paths: Iterable[str | os.PathLike[str]], columns: Columns = Columns()
+    paths: Iterable[str | os.PathLike[str]], columns: Columns = _USUAL_COLUMNS
 ) -> Iterator[Document | Unreadable]:
     for path in paths:
         for source in list_inputs([path]).inputs:
             yield from read_input(source, columns)
+
+
+def read_input(source: Path | Unreadable, columns: Columns) -> Iterator[Document | Unreadable]:
+    """One result for a book, and one for each row of a corpus."""
+    if isinstance(source, Unreadable):
+        yield source
+        return
+    try:
+        is_piped = source == STANDARD_INPUT
+        with nullcontext(sys.stdin.buffer) if is_piped else source.open("rb") as stream:
+            size = 0 if is_piped else source.stat().st_size
+            yield from _read_stream(cast(io.BufferedReader, stream), size, str(source), columns)
+    except Exception as error:
+        yield unreadable(str(source), error)
+
+
+def read_bytes(content: bytes, name: str) -> Document | Unreadable:
+    """One book. `name` is its id and hints at its format; the disk is never touched."""
+    from trigcore.readers.story import story_of
+
+    try:
+        limits.check_file_size(len(content))
+        if suffix_of(name) in CORPORA:
+            raise InputError("unsupported", "A corpus holds many works. Send one at a time.")
+        if content.startswith(_GZIP):
+            unzipped = cast(IO[bytes], gzip.open(io.BytesIO(content)))  # noqa: SIM115
+            content = limits.read_past(unzipped, limits.UNPACKED_BYTES)
+            limits.check_unpacked_size(len(content))
+        parser = import_module(f"{__name__}.{format_of(content, name)}")
+        return story_of(parser.parse(content), name)
+    except Exception as error:
+        return unreadable(name, error)
+
+
+def _read_stream(
+    stream: io.BufferedReader, size: int, name: str, columns: Columns
+) -> Iterator[Document | Unreadable]:
+    head, suffix = stream.peek(), suffix_of(name)
+    corpus = CORPORA.get(suffix, "jsonl" if suffix not in BOOKS and head[:2] == b'{"' else None)
+    if corpus is None:
+        limits.check_file_size(size)
+        yield read_bytes(limits.read_past(stream, limits.FILE_BYTES), name)
+        return
+    if head.startswith(_GZIP):
+        stream = io.BufferedReader(gzip.open(stream))  # noqa: SIM115
+    row = None
+    for row in import_module(f"{__name__}.{corpus}").read_rows(lines(stream), name, columns):
+        yield row
+    if row is None:
+        raise InputError("no-text", "The corpus has no rows.")

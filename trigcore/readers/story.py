@@ -1,0 +1,27 @@
+"""A parsed book to its story: boilerplate out, chapters and the author's tags in."""
+
+from trigcore.document import Document
+from trigcore.readers import limits
+from trigcore.readers.blocks import Book
+from trigcore.readers.chapters import join_chapters, split_sections
+from trigcore.readers.contents import drop_contents
+from trigcore.readers.fanfic import drop_fanfic_matter
+from trigcore.readers.gutenberg import drop_gutenberg
+from trigcore.readers.notes import drop_asides, drop_inline_notes
+from trigcore.readers.tags import author_tags
+
+
+def story_of(book: Book, id: str) -> Document:
+    limits.check_story_length(sum(len(block.text) for block in book.blocks))
+    drop_gutenberg(book)
+    drop_fanfic_matter(book)
+    sections = drop_asides(split_sections(drop_inline_notes(drop_contents(book.blocks))))
+    if book.unread and all(section.is_empty for section in sections):
+        raise book.unread
+    return Document(
+        id,
+        join_chapters(sections),
+        " ".join((book.title or "").split()) or None,
+        author_tags(book.fields, book.subjects),
+        book.unread,
+    )
