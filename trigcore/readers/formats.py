@@ -20,6 +20,7 @@ OTHER_BOOKS = {
     *(".htmlz", ".ibooks", ".kfx", ".kfx-zip", ".lit", ".lrf", ".mht", ".mhtml", ".pages"),
     *(".pdb", ".rar", ".tpz", ".txtz", ".webarchive", ".wpd", ".xlsx", ".xps", ".zip"),
 }
+_ODF_MANIFEST = "META-INF/manifest.xml"
 _PDF = re.compile(rb"\s{0,1024}%PDF-")
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html[\s>])", re.I)
 
@@ -78,7 +79,9 @@ def _zip_format(content: bytes, suffix: str) -> str:
     suffixes = [suffix_of(name) for name in archive.names]
     if "word/document.xml" in archive or suffix == ".docx":
         return "docx"
-    if "content.xml" in archive and "META-INF/manifest.xml" in archive:
+    if _ODF_MANIFEST in archive and b"encryption-data" in archive.read(_ODF_MANIFEST):
+        raise InputError("password", "The document is locked with a password.")
+    if "content.xml" in archive or suffix == ".odt":
         return "odt"
     if "META-INF/container.xml" in archive or BOOKS.get(suffix) == "epub":
         return "epub"
