@@ -49,7 +49,7 @@ def request_of(words: int, source: Path) -> bytes:
 
 
 def keep_asking(port: int, body: bytes, until: float) -> list[Exchange]:
-    exchanges = []
+    exchanges: list[Exchange] = []
     with closing(http.client.HTTPConnection("127.0.0.1", port, PATIENCE_SECONDS)) as connection:
         while (started := time.monotonic()) < until:
             try:

@@ -21,6 +21,7 @@ from tiny_model import CALM
 from trigcore import Cancelled, Tagger
 from trigcore.frontends.server import routes
 from trigcore.frontends.server.app import build_server, listen
+from trigcore.readers import read_bytes
 
 ROOT = Path(__file__).parents[2]
 STORY = "😀 " + CALM * 5 + "They found a corpse. " + CALM * 5
@@ -212,6 +213,23 @@ def test_a_full_queue_of_novels_refuses_a_novel_but_does_not_hold_up_a_story(tin
         assert refusal(refused) == (503, "busy") and refused.headers["retry-after"]
         tagger.resume.set()
         assert sorted(novel.result().status_code for novel in novels) == [200, 200, 200, 503]
+
+
+def test_large_files_being_read_do_not_hold_up_a_story(client, monkeypatch):
+    resume = Event()
+
+    def slow_read(content, name):
+        resume.wait(60)
+        return read_bytes(content, name)
+
+    monkeypatch.setattr(routes, "read_bytes", slow_read)
+    with ThreadPoolExecutor(5) as pool:
+        books = [pool.submit(client.post, "/tag/file?name=a.txt", content=NOVEL) for _ in range(5)]
+        wait_until(lambda: pending(client) == 5)
+        assert client.post("/tag", json={"text": STORY}).status_code == 200
+        assert pending(client) == 5
+        resume.set()
+        assert {book.result().status_code for book in books} == {200}
 
 
 def test_work_stops_when_its_client_goes_away(tiny_model):

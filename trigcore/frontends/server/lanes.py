@@ -5,29 +5,28 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TypeVar
 
 from trigcore.errors import InputError
 
 Outcome = TypeVar("Outcome")
 
-# The longest text of each lane, in characters. One more lane takes the rest.
-_LONGEST = (25_000, 100_000, 400_000)
+# The largest size of each lane: bytes to read, or characters to tag. One more lane takes the rest.
+_LARGEST = (25_000, 100_000, 400_000)
+_THREADS = 2
 
 
-class Lane:
+@dataclass
+class Places:
     """Used from the event loop only, so its count needs no lock."""
 
-    def __init__(self, threads: int, places: int) -> None:
-        self.taken = 0
-        self._places = places
-        self._pool = ThreadPoolExecutor(threads, "trigcore-request")
-        # Work waits here: the pool's own queue would hold on to a cancelled request's text.
-        self._turn = asyncio.Semaphore(threads)
+    limit: int
+    taken: int = 0
 
     @contextmanager
-    def place(self) -> Iterator[None]:
-        if self.taken >= self._places:
+    def take(self) -> Iterator[None]:
+        if self.taken >= self.limit:
             raise InputError("busy", "The server's queue is full. Try again shortly.")
         self.taken += 1
         try:
@@ -35,20 +34,34 @@ class Lane:
         finally:
             self.taken -= 1
 
+
+class Threads:
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(_THREADS, "trigcore-request")
+        # Work waits here: the pool's own queue would hold on to a cancelled request's text.
+        self._turn = asyncio.Semaphore(_THREADS)
+
     async def run(self, work: Callable[[], Outcome]) -> Outcome:
         async with self._turn:
             return await asyncio.wrap_future(self._pool.submit(work))
 
 
+@dataclass(frozen=True)
+class Lane:
+    places: Places
+    reading: Threads
+    tagging: Threads
+
+
 class Lanes:
     def __init__(self, places: int) -> None:
-        # A file's size says little of its text's, so reading comes before the choice of lane.
-        self.reading = Lane(4, places)
-        self._tagging = [Lane(2, places) for _ in range(len(_LONGEST) + 1)]
+        # A file's size says little of its text's, so it has a place here until it has been read.
+        self.unread = Places(places)
+        self._lanes = [Lane(Places(places), Threads(), Threads()) for _ in range(len(_LARGEST) + 1)]
 
     @property
     def pending(self) -> int:
-        return sum(lane.taken for lane in (self.reading, *self._tagging))
+        return self.unread.taken + sum(lane.places.taken for lane in self._lanes)
 
-    def for_length(self, characters: int) -> Lane:
-        return self._tagging[bisect_left(_LONGEST, characters)]
+    def for_size(self, size: int) -> Lane:
+        return self._lanes[bisect_left(_LARGEST, size)]

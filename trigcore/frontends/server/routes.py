@@ -67,16 +67,22 @@ class Service:
     async def _answer(self, request: Request, read: Callable[[bytes], Job]) -> Response:
         request.state.id = None
         try:
-            with self._lanes.reading.place():
-                job = await self._lanes.reading.run(partial(read, await self._receive(request)))
+            job = await self._admit(request, read)
             result = await self._run_while_connected(job, request)
         except ClientDisconnect:
             return Response(status_code=400)  # nobody is there to read it
+        except asyncio.CancelledError:
+            return refusal(InputError("busy", "The server is stopping."), request.state.id)
         except InputError as error:
             return refusal(error, request.state.id)
         except Exception as error:  # left to uvicorn, its message would be logged
             return refusal(messages.internal_error(error), request.state.id)
         return reply(result, NOT_ASSESSED if result["status"] == "error" else 200)
+
+    async def _admit(self, request: Request, read: Callable[[bytes], Job]) -> Job:
+        with self._lanes.unread.take():
+            body = await self._receive(request)
+            return await self._lanes.for_size(len(body)).reading.run(partial(read, body))
 
     async def _receive(self, request: Request) -> bytes:
         self._check_size(int(request.headers.get("content-length", 0)))
@@ -95,9 +101,9 @@ class Service:
             raise InputError("too-large", f"The body is over --max-body, {self._max_body_mib} MiB.")
 
     async def _run_while_connected(self, job: Job, request: Request) -> Json:
-        lane, cancel = self._lanes.for_length(job.characters), Event()
-        with lane.place():
-            work = asyncio.ensure_future(lane.run(partial(job.run, cancel)))
+        lane, cancel = self._lanes.for_size(job.characters), Event()
+        with lane.places.take():
+            work = asyncio.ensure_future(lane.tagging.run(partial(job.run, cancel)))
             # After the body, the only message left to come is the disconnection.
             gone = asyncio.ensure_future(request.receive())
             try:
