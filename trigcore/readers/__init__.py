@@ -55,7 +55,7 @@ def read_bytes(content: bytes, name: str) -> Document | Unreadable:
         if suffix_of(name) in CORPORA:
             raise InputError("unsupported", "A corpus holds many works. Send one at a time.")
         if content.startswith(_GZIP):
-            unzipped = cast(IO[bytes], gzip.open(io.BytesIO(content)))  # noqa: SIM115
+            unzipped = cast(IO[bytes], gzip.GzipFile(fileobj=io.BytesIO(content)))
             content = limits.read_past(unzipped, limits.UNPACKED_BYTES)
             limits.check_unpacked_size(len(content))
         parser = import_module(f"{__name__}.{format_of(content, name)}")
@@ -74,7 +74,7 @@ def _read_stream(
         yield read_bytes(limits.read_past(stream, limits.FILE_BYTES), name)
         return
     if head.startswith(_GZIP):
-        stream = io.BufferedReader(gzip.open(stream))  # noqa: SIM115
+        stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=stream))
     row = None
     for row in import_module(f"{__name__}.{corpus}").read_rows(lines(stream), name, columns):
         yield row

@@ -24,8 +24,6 @@ class Block:
     part: int = 0
     """Changes where the book starts a new page or file."""
     file: str | None = None
-    quotation: int = 0
-    """Shared by the blocks of one indented passage. 0 outside any."""
     is_link: bool = False
     """The whole block leads elsewhere in the book."""
 
@@ -92,5 +90,10 @@ def is_wrapped(line: str, following: str) -> bool:
     return following[0].islower() or (would_overflow and not ends_sentence(line))
 
 
+def has_prose(blocks: list[Block]) -> bool:
+    return any(not b.level and (ends_sentence(b.text) or len(b.text) > 80) for b in blocks)
+
+
 def count_words(blocks: list[Block]) -> int:
-    return sum(block.text.count(" ") + block.text.strip().count("\n") + 1 for block in blocks)
+    """Stops counting in a very long block: callers ask only whether a section is short."""
+    return sum(len(block.text.split(maxsplit=100_000)) for block in blocks)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from trigcore.document import Chapter
 from trigcore.errors import InputError
-from trigcore.readers.blocks import Block, count_words, ends_sentence
+from trigcore.readers.blocks import Block, count_words, has_prose
 from trigcore.readers.headings import Heading, parse_heading, parse_numeral
 
 _FRONT_TITLE = re.compile(
@@ -28,7 +28,8 @@ class Section:
 
     @property
     def heading(self) -> Heading | None:
-        return parse_heading(self.title or "")
+        numeral = parse_numeral(self.title or "")
+        return Heading("chapter", str(numeral)) if numeral else parse_heading(self.title or "")
 
     @property
     def kind(self) -> str | None:
@@ -48,7 +49,7 @@ def split_sections(blocks: list[Block]) -> list[Section]:
     else:
         blocks = _with_heading_lines_apart(blocks)
         starts = {i for i, (a, b) in enumerate(pairwise(blocks), 1) if a.part != b.part}
-        titled = _headings(blocks) or (set() if starts else _numerals(blocks))
+        titled = _headings(blocks, is_paged=bool(starts))
         starts |= titled
         titled |= {index for index in starts | {0} if blocks and blocks[index].level}
     return [
@@ -93,6 +94,8 @@ def _takes_a_number(sections: list[Section], index: int) -> bool:
         follows_text = index > 0 and not sections[index - 1].is_empty
         is_chapter = section.kind == "chapter" and precedes_chapter
         return is_chapter and follows_text and sections[index - 1].kind == "chapter"
+    if not section.title and not has_prose(section.blocks):
+        return count_words(section.blocks) > LONGEST_LEAD
     is_part_title = section.kind == "part" and precedes_chapter
     return not (is_part_title and count_words(section.blocks) <= LONGEST_LEAD)
 
@@ -120,15 +123,12 @@ def _is_front_matter(section: Section, following: Section) -> bool:
     if section.kind or count_words(section.blocks) > LONGEST_LEAD:
         return False
     first, next_first = section.blocks[0], following.blocks[0]
-    if first.level and first.level == next_first.level:
-        return False
     is_lead = first.part == next_first.part and not section.title and following.kind != "chapter"
     is_under_book_title = 0 < first.level < next_first.level
-    has_prose = any(ends_sentence(block.text) for block in section.blocks)
-    return is_lead or is_under_book_title or not has_prose
+    return is_lead or is_under_book_title or not has_prose(section.blocks)
 
 
-def _headings(blocks: list[Block]) -> set[int]:
+def _headings(blocks: list[Block], is_paged: bool) -> set[int]:
     lines = {index: line for index, block in enumerate(blocks) if (line := block.line)}
     named = {i: heading.kind for i, line in lines.items() if (heading := parse_heading(line))}
     marked = {index: blocks[index].level for index in lines if blocks[index].level}
@@ -140,18 +140,31 @@ def _headings(blocks: list[Block]) -> set[int]:
     ranks = Counter(level for index, level in marked.items() if named.get(index) != "part")
     rank = min((level for level, count in ranks.items() if count > 1), default=0)
     ranked = {index for index, level in marked.items() if level <= rank}
+    parts = {index for index, kind in named.items() if kind == "part"}
     if len(chapters) > 1:
-        return set(named) | {index for index in ranked if not chapters[0] < index < chapters[-1]}
-    return ranked or (set(named) if chapters or len(named) > 1 else set())
+        outside = {index for index in ranked if not chapters[0] < index < chapters[-1]}
+        are_parts_of_chapters = len(parts) > len(chapters)
+        return outside | set(named) - (parts if are_parts_of_chapters else set())
+    numerals = set() if ranked or is_paged else _numerals(lines, parts, len(blocks))
+    return ranked or numerals | (set(named) if chapters or numerals or len(named) > 1 else set())
 
 
-def _numerals(blocks: list[Block]) -> set[int]:
-    """Bare numbers that count up from one, with text between them."""
+def _numerals(lines: dict[int, str], parts: set[int], total: int) -> set[int]:
+    """Bare numbers that count up from one, with text between them. A part may start again."""
+    values = {index: value for index, line in lines.items() if (value := parse_numeral(line))}
+    above_scene_one = {i: value for i, value in values.items() if values.get(i + 1) == 1}
+    has_scenes = len(above_scene_one) > max(1, list(values.values()).count(1) / 2)
     found: list[int] = []
-    for index, block in enumerate(blocks):
-        if parse_numeral(block.line) == len(found) + 1 and not (found and found[-1] == index - 1):
+    expected = {1}
+    for index in sorted(parts.union(above_scene_one if has_scenes else values)):
+        if index in parts:
+            expected.add(1)
+        elif values[index] in expected and not (found and found[-1] == index - 1):
             found.append(index)
-    return set(found) if len(found) > 1 else set()
+            expected = {values[index] + 1}
+    # Numbers that leave most of a long book undivided are a list, or one story's scenes.
+    longest = max(end - start for start, end in pairwise([0, *found, total]))
+    return set(found) if len(found) > 1 and longest <= max(total / 2, 200) else set()
 
 
 def _with_heading_lines_apart(blocks: list[Block]) -> list[Block]:

@@ -24,7 +24,9 @@ def drop_contents(blocks: list[Block]) -> list[Block]:
         if entries or title + 1 in dropped:
             dropped.update(entries, [title])
             _mark_headings(blocks, entries, places)
-    return [block for index, block in enumerate(blocks) if index not in dropped]
+    return [
+        block for index, block in enumerate(blocks) if index not in dropped or block.opens_chapter
+    ]
 
 
 def _link_lists(blocks: list[Block]) -> set[int]:

@@ -3,8 +3,8 @@
 import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 from trigcore.document import Document, Unreadable
 from trigcore.errors import InputError
@@ -12,15 +12,27 @@ from trigcore.readers import limits
 from trigcore.readers.rows import Columns, bad_row, find_column, read_row
 
 SEPARATORS = ",;\t|"
+# In lines.
 LATEST_HEADER = 50
+LONGEST_TITLE = 4
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    names: list[str]
 
 
 def read_rows(lines: Iterable[str], name: str, columns: Columns) -> Iterator[Document | Unreadable]:
     # Python keeps this limit for the whole process. Its default is a 20,000-word story.
     csv.field_size_limit(max(csv.field_size_limit(), limits.STORY_CHARACTERS))
     lines = iter(lines)
-    header_line, separator, header = _find_header(lines, columns)
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+    (header_line, separator, header), read_past = _find_header(lines, columns)
+    if header.count(text := find_column(header, columns.text_names) or "") > 1:
+        raise InputError("no-column", f"Two columns are named {text!r}.")
+    if columns.id and not find_column(header, [columns.id]):
+        raise InputError("no-column", f"There is no {columns.id!r} column.")
+    reader = csv.reader(chain(read_past, lines), delimiter=separator, strict=True)
     count = 0
     while True:
         line, default_id = header_line + reader.line_num + 1, f"{name}:{count + 1}"
@@ -45,26 +57,34 @@ def _read_cells(
     row = read_row(dict(zip(header, padded, strict=False)), columns, default_id, line)
     if any(cell.strip() for cell in cells[len(header) :]):
         fault = f"there are {len(cells)} cells under {len(header)} columns. Put the text in quotes"
-        return replace(bad_row(default_id, line, fault), id=row.id)
+        return bad_row(row.id, line, fault)
     return row
 
 
-def _find_header(lines: Iterator[str], columns: Columns) -> tuple[int, str, list[str]]:
-    """The first line that names the text column. What is above it is a title."""
+def _find_header(lines: Iterator[str], columns: Columns) -> tuple[_Header, list[str]]:
+    """The first line that names the text column, and any lines that were read past it."""
+    found: _Header | None = None
+    read_past: list[str] = []
     for number, line in enumerate(islice(lines, LATEST_HEADER), 1):
-        for separator in SEPARATORS:
-            with suppress(csv.Error):
-                header = next(csv.reader([line], delimiter=separator), [])
-                names = [name for name in header if separator != "," or not _holds_separator(name)]
-                if text := find_column(names, columns.text_names):
-                    if header.count(text) > 1:
-                        raise InputError("no-column", f"Two columns are named {text!r}.")
-                    if columns.id and not find_column(header, [columns.id]):
-                        raise InputError("no-column", f"There is no {columns.id!r} column.")
-                    return number, separator, header
+        header = _as_header(line, number, columns)
+        if header and sum(bool(name.strip()) for name in header.names) > 1:
+            return header, []
+        if found:  # a lone "Story" may be a title, if a wider header comes soon
+            read_past.append(line)
+            if len(read_past) == LONGEST_TITLE:
+                break
+        found = found or header
+    if found:
+        return found, read_past
     wanted = " or ".join(map(repr, columns.text_names))
     raise InputError("no-column", f"No header names a {wanted} column. Use --text-column.")
 
 
-def _holds_separator(name: str) -> bool:
-    return any(separator in name for separator in SEPARATORS[1:])
+def _as_header(line: str, number: int, columns: Columns) -> _Header | None:
+    readings = []
+    for separator in SEPARATORS:
+        with suppress(csv.Error):
+            names = next(csv.reader([line], delimiter=separator), [])
+            if find_column(names, columns.text_names):
+                readings.append(_Header(number, separator, names))
+    return max(readings, key=lambda header: len(header.names), default=None)

@@ -15,8 +15,8 @@ from trigcore.errors import InputError
 from trigcore.readers.archive import Archive
 from trigcore.readers.blocks import Block, Book
 from trigcore.readers.decoding import decode_markup
-from trigcore.readers.fanfic import parse_fields
 from trigcore.readers.html import parse_pages
+from trigcore.readers.tag_blocks import parse_fields
 from trigcore.readers.xmlstream import elements, events
 
 _FONT_OBFUSCATION = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")

@@ -25,7 +25,7 @@ class Listing:
 def list_inputs(paths: Iterable[str | os.PathLike[str]]) -> Listing:
     inputs: list[Path | Unreadable] = []
     passed_over = 0
-    for given in map(os.fspath, paths):
+    for given in (os.fspath(path) for path in paths):
         path = Path(given)
         if given == "-" or not os.path.isdir(given):  # noqa: PTH112 (Path.is_dir can raise)
             inputs.append(path.absolute() if path == STANDARD_INPUT and given != "-" else path)

@@ -7,7 +7,8 @@ _UNITS = "one|two|three|four|five|six|seven|eight|nine"
 _SPELT = (
     rf"(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[- ](?:{_UNITS}))?"
     rf"|(?:thir|four|fif|six|seven|eigh|nine)teen|ten|eleven|twelve|(?:one )?hundred|zero|{_UNITS}"
-    r"|(?:the )?(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|last)"
+    r"|(?:the )?(?:\w+ty[- ])?(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)"
+    r"|the (?:tenth|eleventh|twelfth|\w+teenth|\w+tieth|last)"
 )
 _ROMAN = r"(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})(?<=[ivxlc])"
 NUMBER = rf"(?:\d{{1,5}}|{_SPELT}|{_ROMAN})(?![^\W_])"
@@ -22,7 +23,7 @@ _HEADING = re.compile(
     re.I,
 )
 _FIRST = re.compile(r"(?<![\w-])(?<!ty )(?:0*1|i|one|first)$|[a-z.]0*1$", re.I)
-_NUMERAL = re.compile(r"(\d{1,3})\.?|([IVXLC]{1,8})(?:\.|\. [A-Z].*)?")
+_NUMERAL = re.compile(r"(\d{1,3})\.?|([IVXLC]{1,8})(?:\.|\. [A-Z].{0,60}(?<!\.))?")
 _ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 
 

@@ -35,8 +35,7 @@ class _Walker:
     def __init__(self) -> None:
         self.writer = BlockWriter()
         self._form = Block("")
-        self._quotations = 0
-        self._open = dict.fromkeys(("blockquote", "pre"), 0)
+        self._preformatted = 0
         self._last_target: str | None = None
         self._link_text = ""
 
@@ -51,7 +50,7 @@ class _Walker:
                 node = parent.next if ancestors else None
             elif node.is_text_node:
                 text = node.text_content or ""
-                self.writer.write(text if self._open["pre"] else text.replace("\n", " "))
+                self.writer.write(text if self._preformatted else text.replace("\n", " "))
                 node = node.next
             elif not node.is_element_node or node.tag in HIDDEN:
                 node = node.next
@@ -66,9 +65,8 @@ class _Walker:
             self._end_block()
             self._form.opens_chapter |= opens_chapter
             self._form.level = _LEVELS.get(tag, 0)
-        if tag in self._open:
-            self._open[tag] += 1
-            self._quotations += tag == "blockquote" and self._open[tag] == 1
+        if tag == "pre":
+            self._preformatted += 1
         elif tag in ("br", "td", "th"):
             self.writer.write("\n" if tag == "br" and not self._form.level else " ")
         elif tag == "a":
@@ -82,13 +80,11 @@ class _Walker:
         if tag in BLOCKS:
             self._end_block()
             self._form.level = 0
-        if tag in self._open:
-            self._open[tag] -= 1
+        self._preformatted -= tag == "pre"
 
     def _end_block(self) -> None:
         blocks = self.writer.blocks
         first = len(blocks)
-        self._form.quotation = self._quotations if self._open["blockquote"] else 0
         self.writer.end(self._form)
         if len(blocks) > first:
             self._form.opens_chapter = False

@@ -9,35 +9,38 @@ from collections import Counter
 
 from trigcore.readers import limits
 
-CONTAINERS = frozenset(
-    "address article aside blockquote center details div dl fieldset figcaption figure footer"
-    " h1 h2 h3 h4 h5 h6 header hgroup main nav ol pre section summary table ul".split()
-)
-BLOCKS = CONTAINERS | {"body", "caption", "dd", "dt", "hr", "li", "p", "tr"}
-HIDDEN = frozenset({"rp", "rt", "script", "style", "title"})
-_VOID = frozenset({"br", "hr", "img"})
+CONTAINERS = {
+    *("address", "article", "aside", "blockquote", "center", "details", "div", "dl", "fieldset"),
+    *("figcaption", "figure", "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hgroup"),
+    *("main", "nav", "ol", "pre", "section", "summary", "table", "ul"),
+}
+BLOCKS = CONTAINERS | {"body", "caption", "dd", "dt", "hr", "p", "tr"}
+HIDDEN = {"script", "style", "title"}
+_VOID = {"br", "hr", "img"}
 _KEPT = BLOCKS | HIDDEN | _VOID | {"a", "td", "th"}
-_IGNORED = frozenset(
-    "abbr area b base big button cite code col colgroup del em embed font form head html i image"
-    " input ins label link meta option param s small source span strike strong sub sup tbody"
-    " tfoot thead tt u wbr".split()
-)
+_IGNORED = {
+    *("abbr", "area", "b", "base", "big", "cite", "code", "col", "colgroup", "del", "em", "embed"),
+    *("font", "form", "head", "html", "i", "input", "ins", "li", "link", "meta", "option", "param"),
+    *("rp", "rt", "s", "small", "source", "span", "strike", "strong", "sub", "sup", "tbody"),
+    *("tfoot", "thead", "tt", "u", "wbr"),
+}
 _TOKEN = re.compile(
     r"<(/?)([A-Za-z][\w:.-]*+)((?:[^<>=]++|=\s*+(?:\"[^\"<]*+\"|'[^'<]*+')?)*+)>"
-    r"|<!\[CDATA\[|\]\]>|<(?:!--|(?![!?][A-Za-z\[]))"
+    r"|<!\[CDATA\[|\]\]>|<(?:!--|(?!!\[|!(?i:doctype)|!ENTITY|\?xml))"
 )
 _CLOSING = re.compile(r"</([A-Za-z][\w:.-]*+)\s*>")
 _ATTRIBUTES = re.compile(
     r"(?:\s+(?:async|checked|compact|controls|defer|disabled|hidden|noshade|nowrap|open|reversed"
     r"|selected|itemscope))*+\s*+(?:/?$|(?:[\w:-]++\s++){0,3}(?<=\s)[\w:.@-]++\s*=)"
 )
+_RUBY = re.compile(r"<r[pt]>[^<]{0,40}</r[pt]>")
 _PAGE_NUMBER = re.compile(
     r"<span\b[^<>]{0,200}page(?:break|num)[^<>]{0,200}(?<!/)>[^<]{0,12}</span>"
 )
 
 
 def tidy(markup: str) -> str:
-    markup = _PAGE_NUMBER.sub("", markup)
+    markup = _RUBY.sub("", _PAGE_NUMBER.sub("", markup))
     last_closed = {match[1].lower(): match.start() for match in _CLOSING.finditer(markup)}
     last_comment_end = markup.rfind("-->")
     depths: Counter[str] = Counter()
@@ -52,7 +55,9 @@ def tidy(markup: str) -> str:
         is_known = name in _KEPT or name in _IGNORED or name in last_closed or ":" in name
         if not _ATTRIBUTES.match(rest) or not (is_known or is_empty or "=" in rest):
             return "&lt;" + token[0][1:]
-        if name not in _KEPT:
+        if name == "li":  # list items can nest without end; paragraphs cannot
+            return f"<{closes}p{rest}>"
+        if name not in _KEPT or (closes and name in _VOID):
             return ""
         if is_empty and name not in _VOID:
             return f"{token[0]}</{name}>"

@@ -3,11 +3,11 @@
 import re
 import struct
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from trigcore.errors import InputError
 from trigcore.readers import limits
-from trigcore.readers.blocks import Book
+from trigcore.readers.blocks import Block, Book, ends_sentence
 from trigcore.readers.html import parse_pages
 from trigcore.readers.palm import Huffman, unpack_palmdoc
 
@@ -35,12 +35,21 @@ def parse(content: bytes) -> Book:
         book = parse_pages(page.decode(encoding, "replace") for page in _kf8_pages(text, records))
     else:
         book = parse_pages(_PAGE_BREAK.split(text.decode(encoding, "replace")))
+        _mark_page_titles(book.blocks)
     name = header[_number(header, 84) :][: _number(header, 88)]
     book.title = metadata.get(_TITLE, [name])[0].decode(encoding, "replace") or book.title
     book.subjects = [subject.decode(encoding, "replace") for subject in metadata.get(_SUBJECT, [])]
     if len(text) < 0.99 * _number(header, 4):
         book.unread = InputError("missing-chapter", "The book is cut short.")
     return book
+
+
+def _mark_page_titles(blocks: list[Block]) -> None:
+    """Old MOBI turns headings into bold type, but still gives each chapter a new page."""
+    for _, page in groupby(blocks, lambda block: block.part):
+        first = next(page)
+        if not first.level and 0 < len(first.line) <= 80 and not ends_sentence(first.text):
+            first.level = 2
 
 
 def _number(record: bytes, offset: int) -> int:

@@ -10,9 +10,11 @@ from trigcore.readers.chapters import Section
 _NOTE = re.compile(r"\s*[(\[*_]{0,3}(?:A/N|Author['’]?s?['’]? notes?)[*_]{0,2} ?:[*_ ]*\w", re.I)
 _IMPRINT_TITLE = re.compile(r"imprint|colophon|(?:un)?copyright(?: page)?", re.I)
 _IMPRINT_WORDS = re.compile(r"©|all rights reserved|public domain|\bisbn\b|standard ebooks", re.I)
+_IMPRINT_ALONE = re.compile(r"\bStandard\sEbooks\b")
 _ASIDE_TITLE = re.compile(
     r"(?:author['’]?s['’]? notes?|summary|acknowledge?ments|about the author):?", re.I
 )
+LONGEST_TITLE_PAGE = 20
 LONGEST_NOTE = 200
 LONGEST_IMPRINT = 600
 
@@ -21,7 +23,7 @@ def drop_inline_notes(blocks: list[Block]) -> list[Block]:
     """A paragraph that opens with "A/N:" goes, as far as its first deliberate line break."""
     kept = []
     for block in blocks:
-        if len(blocks) > 1 and not block.level and _NOTE.match(block.text):
+        if len(blocks) > 1 and not (block.level or block.opens_chapter) and _NOTE.match(block.text):
             lines = block.text.lstrip().splitlines(keepends=True)
             breaks = (n for n, pair in enumerate(pairwise(lines), 1) if not is_wrapped(*pair))
             end = next(breaks, len(lines))
@@ -33,18 +35,31 @@ def drop_inline_notes(blocks: list[Block]) -> list[Block]:
 
 
 def drop_asides(sections: list[Section]) -> list[Section]:
-    """Drop short sections about the book, from before and after the story."""
-    story = [i for i, s in enumerate(sections) if not s.is_empty and not _is_aside(s)]
-    if not story or sum(count_words(sections[i].blocks) for i in story) < LONGEST_NOTE / 10:
-        return sections
-    return [s for i, s in enumerate(sections) if story[0] <= i <= story[-1] or s.is_empty]
+    """Drop imprints, and short sections about the book from before and after the story."""
+    sections = [section for section in sections if not _is_imprint(section)] or sections
+    story = [
+        index
+        for index, section in enumerate(sections)
+        if count_words(section.blocks) > LONGEST_TITLE_PAGE and not _is_aside(section)
+    ]
+    return [
+        section
+        for index, section in enumerate(sections)
+        if not story or story[0] < index < story[-1] or not _is_aside(section)
+    ]
+
+
+def _is_imprint(section: Section) -> bool:
+    first = section.blocks[0]
+    is_titled = _IMPRINT_TITLE.fullmatch(first.line)
+    if first.opens_chapter or (section.title and not is_titled):
+        return False
+    proof = _IMPRINT_WORDS if is_titled else _IMPRINT_ALONE
+    is_short = count_words(section.blocks) <= LONGEST_IMPRINT
+    return is_short and any(proof.search(block.text) for block in section.blocks)
 
 
 def _is_aside(section: Section) -> bool:
-    title = section.blocks[0].line
-    if section.blocks[0].opens_chapter:
-        return False
-    if _IMPRINT_TITLE.fullmatch(title):
-        is_legal = any(_IMPRINT_WORDS.search(block.text) for block in section.blocks)
-        return is_legal and count_words(section.blocks) <= LONGEST_IMPRINT
-    return bool(_ASIDE_TITLE.fullmatch(title)) and count_words(section.blocks) <= LONGEST_NOTE
+    first = section.blocks[0]
+    is_titled = _ASIDE_TITLE.fullmatch(first.line) and not first.opens_chapter
+    return bool(is_titled) and count_words(section.blocks) <= LONGEST_NOTE

@@ -8,8 +8,8 @@ from statistics import median
 from threading import Lock
 from typing import NamedTuple
 
-import pypdfium2
-import pypdfium2.raw as pdfium
+import pypdfium2  # type: ignore[import-untyped]
+import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
 from trigcore.errors import InputError
 from trigcore.readers import limits
@@ -129,18 +129,14 @@ def _blocks(pages: list[list[_Line]]) -> list[Block]:
     body = sizes.most_common(1)[0][0]
     larger = sorted((size for size in sizes if size > HEADING_SCALE * body), reverse=True)
     levels = {size: level for level, size in enumerate(larger, 1)}
-    margin = Counter(round(line.left) for line in lines if line.size == body).most_common(1)[0][0]
     steps = [a.bottom - b.top + b.size for a, b in pairwise(lines) if a.size == b.size == body]
     steps = sorted(step for step in steps if step > body / 2) or [body]
     step = median(steps[: len(steps) // 4 + 1])  # most lines of a dialogue end a paragraph
 
-    writer, quotation = BlockWriter(), 0
+    writer = BlockWriter()
     for paragraph in _paragraphs(pages, step / (body or 1)):
-        is_indented = all(line.left > margin + body for line in paragraph)
-        quotation += not is_indented
         writer.write("\n".join(line.text for line in paragraph))
-        level = levels.get(paragraph[0].size, 0)
-        writer.end(Block("", level, quotation=quotation + 1 if is_indented else 0))
+        writer.end(level=levels.get(paragraph[0].size, 0))
     return writer.blocks
 
 

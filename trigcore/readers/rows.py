@@ -28,8 +28,9 @@ def lines(stream: io.BufferedReader) -> Iterator[str]:
     """Each line is decoded apart, so that one row's stray byte cannot spoil the others."""
     from trigcore.readers.decoding import decode, encoding_of
 
-    head = stream.peek()
+    head = stream.peek(1024)
     is_wide = b"\0" in head[:4] or head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    # Wide encodings aside, Latin-1 finds the line ends and gives the bytes back unchanged.
     text = io.TextIOWrapper(stream, encoding_of(head) if is_wide else "latin-1", "replace", "")
     try:
         while line := text.readline(limits.LINE_LENGTH + 1):

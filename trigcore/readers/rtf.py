@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from trigcore.errors import InputError
 from trigcore.readers import limits
 from trigcore.readers.blocks import BlockWriter, Book
 from trigcore.readers.decoding import decode
@@ -43,13 +44,16 @@ def parse(content: bytes) -> Book:
     title = _TITLE.search(source)
     reader = _Reader()
     reader.read(source)
-    return Book(reader.writer.blocks, title[1] if title else None)
+    book = Book(reader.writer.blocks, title[1] if title else None)
+    if len(reader.groups) > 1:
+        book.unread = InputError("missing-chapter", "The document is cut short.")
+    return book
 
 
 class _Reader:
     def __init__(self) -> None:
         self.writer = BlockWriter()
-        self._groups = [_Group()]
+        self.groups = [_Group()]
         self._code_page = "cp1252"
         self._utf16 = codecs.getincrementaldecoder("utf-16-le")("replace")
         self._to_skip = 0
@@ -63,7 +67,7 @@ class _Reader:
                 position += max(0, int(number or 0))
             elif brace:
                 self._nest(brace)
-            elif self._groups[-1].is_hidden:
+            elif self.groups[-1].is_hidden:
                 continue
             elif word or symbol:
                 self._obey(word or symbol, int(number or 0))
@@ -79,13 +83,13 @@ class _Reader:
     def _nest(self, brace: str) -> None:
         self._to_skip = 0
         if brace == "{":
-            limits.check_nesting(len(self._groups))
-            self._groups.append(replace(self._groups[-1]))
-        elif len(self._groups) > 1:
-            self._groups.pop()
+            limits.check_nesting(len(self.groups))
+            self.groups.append(replace(self.groups[-1]))
+        elif len(self.groups) > 1:
+            self.groups.pop()
 
     def _obey(self, word: str, number: int) -> None:
-        group, self._to_skip = self._groups[-1], 0
+        group, self._to_skip = self.groups[-1], 0
         if word in _CHARACTERS:
             self.writer.write(_CHARACTERS[word])
         elif word in _PARAGRAPH_ENDS:

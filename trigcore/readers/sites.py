@@ -11,7 +11,7 @@ _PUBLISHERS_MATTER = {
 _NAVIGATION = {"landmarks", "loi", "lot", "page-list", "pagelist", "toc"}
 _MARKERS = {"noteref", "pagebreak"}
 _FANFICFARE_ANCHOR = re.compile(r"section\d{4}")
-_AO3_STORY = 'div[class^="userstuff"]:not(#chapters)'
+_AO3_STORY = 'div[class^="userstuff"]:not(#chapters):not(:has(div[class^="userstuff"]))'
 # In characters. Anything longer is mislabelled, or was left open and holds the story.
 LONGEST_MATTER = 6000
 LONGEST_MARKER = 12
@@ -30,6 +30,8 @@ class Site:
         _remove([node for node in page.css(r"[epub\:type], [role], nav") if _is_matter(node)])
         _remove(page.css("#pg-header, #pg-footer, .fff_chapter_notes, .fff_chapter_summary"))
         _remove(page.css(".fff_head_notes, .fff_foot_notes"))
+        if page.css_first('a[href*="feedbooks.com"]'):
+            _remove(page.css("div.aboutauthor, div.also, div.body:has(> ul.similar)"))
         if tags := page.css_first("dl.tags, dl.work.meta"):
             self._take_ao3_tags(tags)
         if self._is_ao3:
@@ -67,12 +69,15 @@ class Site:
             notes += page.css("#header, #footer, #feedback, .navigation, .landmark, #skiplinks")
             notes += page.css("#workskin > .preface, .preface > .module, .preface > .byline")
         headings = page.css("h2.heading, #chapters h2.toc-heading, #chapters .preface h3.title")
+        # Authors may use the archive's own classes inside their stories.
+        authors = {node.mem_id for node in page.css(f"{_AO3_STORY} :is(blockquote, div, h2)")}
+        headings = [heading for heading in headings if heading.mem_id not in authors]
         for heading in headings:
             group = heading.parent
-            if group and group.tag == "div" and group.id != "chapters" and heading.tag == "h2":
-                if not group.css_first(_AO3_STORY):
-                    notes += [node for node in group.iter() if node.mem_id != heading.mem_id]
-        _remove([node for node in notes if not node.css_first(_AO3_STORY)])
+            is_group = group and group.tag == "div" and group.id != "chapters"
+            if group and is_group and not group.css_first(_AO3_STORY):
+                notes += [node for node in group.iter() if node.mem_id != heading.mem_id]
+        _remove([n for n in notes if n.mem_id not in authors and not n.css_first(_AO3_STORY)])
         return headings
 
 

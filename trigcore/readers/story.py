@@ -2,20 +2,25 @@
 
 from trigcore.document import Document
 from trigcore.readers import limits
+from trigcore.readers.ao3 import drop_ao3_matter, is_from_ao3
 from trigcore.readers.blocks import Book
 from trigcore.readers.chapters import join_chapters, split_sections
 from trigcore.readers.contents import drop_contents
-from trigcore.readers.fanfic import drop_fanfic_matter
 from trigcore.readers.gutenberg import drop_gutenberg
 from trigcore.readers.notes import drop_asides, drop_inline_notes
+from trigcore.readers.tag_blocks import drop_tag_block
 from trigcore.readers.tags import author_tags
 
 
 def story_of(book: Book, id: str) -> Document:
     limits.check_story_length(sum(len(block.text) for block in book.blocks))
     drop_gutenberg(book)
-    drop_fanfic_matter(book)
-    sections = drop_asides(split_sections(drop_inline_notes(drop_contents(book.blocks))))
+    book.blocks = drop_contents(book.blocks)
+    if is_from_ao3(book):
+        drop_ao3_matter(book)
+    elif not book.fields:
+        drop_tag_block(book)
+    sections = drop_asides(split_sections(drop_inline_notes(book.blocks)))
     if book.unread and all(section.is_empty for section in sections):
         raise book.unread
     return Document(

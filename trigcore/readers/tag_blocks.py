@@ -1,4 +1,4 @@
-"""Tag blocks and notes of AO3 and FanFicFare, by their wording: PDF and text have no markup."""
+"""A block of `Label: value` lines above a story, as FanFicFare and many authors write it."""
 
 import re
 from collections.abc import Iterable
@@ -16,15 +16,6 @@ _KNOWN_FIELD = re.compile(
 )
 _ANY_FIELD = re.compile(r"([A-Z][A-Za-z ]{1,24}):\s+(.*)")
 _BLURB_LABELS = re.compile(r"warning|rating|tags|genre|fandom|pairing|summary|url|packaged", re.I)
-_POSTED = re.compile(r"Posted\s+originally\s+on\s+the\s+Archive\s+of\s+Our\s+Own")
-_STATS = re.compile(r"(?:(?:Stats|Published|Updated|Completed|Words|Chapters):|[\d,/?\s-])+")
-_NOTES_LABEL = re.compile(r"Chapter (?:Summary|Notes|End Notes)")
-_WORK_NOTES_LABEL = re.compile(r"Summary|Notes|End Notes")
-_POINTER = re.compile(
-    r"\(?See the end of the (?:chapter|work) for (?:more )?notes ?\.?\)?"
-    r"|Please drop by the archive and comment to let the \w+ know if you enjoyed their work!",
-    re.I,
-)
 _INDENTED = re.compile(r"\n*(?:\t| {8})\S")
 # In blocks: how far into the file a tag block may start, and how long it may be.
 LATEST_START = 6
@@ -45,60 +36,7 @@ def parse_fields(lines: Iterable[str]) -> list[tuple[str, str]]:
     return [(label, " ".join(value).strip()) for label, value in fields]
 
 
-def drop_fanfic_matter(book: Book) -> None:
-    if any(_POSTED.search(block.text[:500]) for block in book.blocks[:LATEST_START]):
-        _drop_ao3_preface(book)
-        book.blocks = _without_ao3_notes(book.blocks)
-    elif not book.fields:
-        _drop_tag_block(book)
-
-
-def _fields_of(blocks: list[Block]) -> list[tuple[str, str]]:
-    return parse_fields(line for block in blocks for line in block.text.split("\n"))
-
-
-def _drop_ao3_preface(book: Book) -> None:
-    head = book.blocks[:LONGEST_HEADER]
-    end = next((i + 1 for i, block in enumerate(head) if "Stats:" in block.text), 0)
-    if not end or sum(len(block.text) for block in head[:end]) > 20_000:
-        return
-    while end < len(head) and _STATS.fullmatch(head[end].line):
-        end += 1
-    book.fields += _fields_of(head[:end])
-    if end + 1 < len(head) and head[end].line and head[end + 1].line.startswith("by "):
-        book.title = head[end].line
-        end += 2
-    del book.blocks[:end]
-
-
-def _without_ao3_notes(blocks: list[Block]) -> list[Block]:
-    """A note is the indented passage after its label, or else just the next paragraph."""
-    kept: list[Block] = []
-    index = 0
-    in_afterword = False
-    while index < len(blocks):
-        block = blocks[index]
-        index += 1
-        if block.line == "Afterword" and index < len(blocks):
-            in_afterword = blocks[index].line == "End Notes" or _is_pointer(blocks[index])
-            if in_afterword:
-                continue
-        is_work_label = (in_afterword or not kept) and _WORK_NOTES_LABEL.fullmatch(block.line)
-        if is_work_label or _NOTES_LABEL.fullmatch(block.line):
-            quotation = blocks[index].quotation if index < len(blocks) else 0
-            index += 1
-            while quotation and index < len(blocks) and blocks[index].quotation == quotation:
-                index += 1
-        elif not _is_pointer(block):
-            kept.append(block)
-    return kept
-
-
-def _is_pointer(block: Block) -> bool:
-    return bool(_POINTER.fullmatch(block.line))
-
-
-def _drop_tag_block(book: Book) -> None:
+def drop_tag_block(book: Book) -> None:
     blocks = book.blocks
     start = 0
     while start < len(blocks) and not _KNOWN_FIELD.match(blocks[start].text.lstrip()[:100]):

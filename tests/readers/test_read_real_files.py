@@ -1,0 +1,58 @@
+"""Files from real producers."""
+
+import pytest
+
+from trigcore.readers import list_inputs, read_paths
+
+
+@pytest.fixture
+def books_in(shared_data):
+    def books_in(*patterns):
+        return list(
+            read_paths(p for g in patterns for p in sorted((shared_data / "files").glob(g)))
+        )
+
+    return books_in
+
+
+@pytest.mark.parametrize(
+    ("patterns", "files", "chapters"),
+    [
+        (["epub/se_epictetus.epub", "other/*.azw3", "other/*.mobi"], 3, 3),
+        (["epub/pg_alice*", "other/alice*", "calibre-library"], 3, 12),
+        (["epub/lorem*", "other/lorem.*", "other/lorem_calibre.*", "other/lorem_open*"], 7, 1),
+    ],
+)
+def test_one_book_reads_alike_in_each_format(books_in, patterns, files, chapters):
+    documents = books_in(*patterns)
+    words = [len(document.text.split()) for document in documents]
+    assert [len(document.chapters) for document in documents] == [chapters] * files
+    assert max(words) <= 1.03 * min(words)
+    for mark in ("Gutenberg", "Standard Ebooks", "\ufffd", "\xad"):
+        assert not any(mark in document.text for document in documents)
+
+
+@pytest.mark.parametrize(
+    ("name", "chapters", "first"),
+    [
+        ("idpf_moby-dick.epub", 136, "Chapter 1. Loomings."),
+        ("pg_frankenstein.epub", 28, "Letter 1"),
+        ("se_london_lost-face.epub", 7, "Lost Face"),
+        ("idpf_wasteland-woff-obf.epub", 6, "I. THE BURIAL OF THE DEAD"),
+        ("se_stub.kepub.epub", 1, "I"),
+    ],
+)
+def test_chapters(books_in, name, chapters, first):
+    [document] = books_in(f"epub/{name}")
+    assert (len(document.chapters), document.chapters[0].title) == (chapters, first)
+    assert document.unread is None
+
+
+def test_what_cannot_be_read(books_in):
+    results = books_in("epub/*haruko*", "other/*password*", "other/*.kfx")
+    assert [result.error.code for result in results] == ["no-text", "password", "unsupported"]
+
+
+def test_a_calibre_library(shared_data):
+    listing = list_inputs([shared_data / "files" / "calibre-library"])
+    assert ([path.suffix for path in listing.inputs], listing.passed_over) == ([".epub"], 3)
