@@ -1,0 +1,33 @@
+"""What the user is told when a job ends."""
+
+from collections import Counter
+from html import escape
+from typing import Any
+
+from .books import Outcome
+
+
+def headline(outcomes: list[Outcome], selected: int) -> str:
+    """As rich text."""
+    statuses = Counter(outcome.status for outcome in outcomes)
+    counts = {
+        "Assessed": statuses["ok"],
+        "Only partly assessed": statuses["partial"],
+        "With warnings": sum(bool(outcome.found or outcome.declared) for outcome in outcomes),
+        "NOT assessed": statuses["error"],
+        "NOT reached, and left as they were": selected - len(outcomes),
+    }
+    lines = "<br>".join(f"{heading}: {count:,}" for heading, count in counts.items() if count)
+    beyond = sorted({label for outcome in outcomes for label in outcome.not_assessed})
+    caveat = f"<p>The model does not look for: {escape(', '.join(beyond))}.</p>" if beyond else ""
+    return f"<p>{lines}</p>{caveat}"
+
+
+def details(db: Any, outcomes: list[Outcome]) -> str:
+    lines = [
+        f"{db.field_for('title', outcome.book_id)}: {' '.join(outcome.problems)}"
+        for outcome in outcomes
+        if outcome.status != "ok"
+    ]
+    # Qt judges by the first line whether this is HTML, so that line must not be a title.
+    return "\n".join(["Not fully assessed:", *lines]) if lines else ""
