@@ -1,0 +1,77 @@
+"""Retakes the screenshots in docs/images. Needs `chromium` on PATH and the `test` extra."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from trigcore.readers import read_bytes
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "tests" / "browser"))
+from browser_harness import WORK_URL, Browser, ao3_work, launch  # noqa: E402
+
+STORY = ROOT / "stories" / "the-mill.epub"
+READING_STYLE = """<style>
+  body { max-width: 640px; margin: 28px auto; color: #2a2a2a; font: 16px/1.5 Georgia, serif; }
+  h2, h3 { font-weight: normal; text-align: center; }
+  h2 { margin: 0; font-size: 30px; }
+  dl, .landmark, blockquote { display: none; }
+</style>"""
+
+
+def shoot_shelf(browser: Browser, paths: list[Path], model: str, work: Path, image: Path) -> None:
+    # Copies, so that the page names no folder of this machine.
+    for path in paths:
+        (shutil.copytree if path.is_dir() else shutil.copy)(path, work / path.name)
+    report = work / "shelf.html"
+    command = [sys.executable, "-m", "trigcore", "tag", *(path.name for path in paths)]
+    options = ["--model", model, "--format", "html", "--quotes", "--output", str(report)]
+    if subprocess.run([*command, *options], cwd=work).returncode > 1:
+        sys.exit("The shelf could not be tagged.")
+    page = browser.open(report.as_uri()).page
+    page.set_viewport_size({"width": 1240, "height": 900})
+    page.screenshot(path=image)
+
+
+def shoot_extension(browser: Browser, topics: list[str], image: Path) -> None:
+    story = read_bytes(STORY.read_bytes(), STORY.name)
+    chapters = [
+        "".join(f"<p>{escape(line)}</p>" for line in chapter.text.splitlines()[1:] if line)
+        for chapter in story.chapters  # each opens with its title
+    ]
+    browser.choose(*topics)
+    tab = browser.open(WORK_URL, ao3_work(*chapters, title=story.title) + READING_STYLE)
+    tab.page.set_viewport_size({"width": 820, "height": 640})
+    tab.answer()
+    tab.click("Read with passages folded")
+    fold = tab.page.locator("trigcore-fold").first.bounding_box()
+    shown = {"x": 0, "y": 0, "width": 820, "height": fold["y"] + 160}
+    tab.page.screenshot(path=image, full_page=True, clip=shown)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*", type=Path, help="books to shelve above stories/")
+    parser.add_argument("--model", default="default")
+    parser.add_argument(
+        "--topics", default="animal-death,blood,self-harm", help="for the extension"
+    )
+    parser.add_argument("--output", type=Path, default=ROOT / "docs" / "images")
+    options = parser.parse_args()
+    model = str(Path(options.model).resolve()) if Path(options.model).is_dir() else options.model
+    paths = [*(path.resolve() for path in options.paths), ROOT / "stories"]
+    with (
+        TemporaryDirectory() as work,
+        TemporaryDirectory() as profile,
+        launch(Path(profile), model, device_scale_factor=1.5) as browser,
+    ):
+        shoot_shelf(browser, paths, model, Path(work), options.output / "shelf.png")
+        shoot_extension(browser, options.topics.split(","), options.output / "extension.png")
+
+
+if __name__ == "__main__":
+    main()

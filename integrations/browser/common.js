@@ -1,0 +1,14 @@
+// What the options page and the page scripts share.
+"use strict";
+
+// Local storage, never `sync`: a reader's topics stay on this machine.
+const loadSettings = () => chrome.storage.local.get({ topics: [], sensitivity: "normal" });
+
+/** Strings become text nodes, so nothing is ever parsed as markup. Falsy children are left out. */
+function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;

@@ -1,0 +1,22 @@
+import os
+from importlib.util import find_spec
+
+import pytest
+from browser_harness import find_chromium, launch
+
+
+@pytest.fixture(scope="session")
+def one_chromium(tmp_path_factory, tiny_model):
+    if not (find_chromium() and find_spec("playwright")):
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("the browser tests need `chromium` on PATH and the playwright package")
+    with launch(tmp_path_factory.mktemp("profile"), tiny_model) as browser:
+        yield browser
+
+
+@pytest.fixture
+def chromium(one_chromium):
+    before = set(one_chromium.context.pages)
+    yield one_chromium
+    for page in set(one_chromium.context.pages) - before:
+        page.close()
