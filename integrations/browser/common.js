@@ -11,4 +11,7 @@ function element(name, properties, ...children) {
   return made;
 }
 
+// Firefox exempts an extension's style from the page's policy only if it is set as `textContent`.
+const styleElement = (css) => element("style", { textContent: css });
+
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;

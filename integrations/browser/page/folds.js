@@ -106,7 +106,7 @@ function fold(parts, topics) {
     setFolded(button.ariaExpanded === "true");
   });
   const holder = element("trigcore-fold", {});
-  holder.attachShadow({ mode: "closed" }).append(element("style", {}, FOLD_STYLE), button);
+  holder.attachShadow({ mode: "closed" }).append(styleElement(FOLD_STYLE), button);
   (parts.find((part) => part.checkVisibility()) ?? parts[0]).before(holder);
   setFolded(true);
 }

@@ -48,7 +48,7 @@ class Panel {
   #shadow = this.#holder.attachShadow({ mode: "closed" });
 
   constructor() {
-    this.#shadow.append(element("style", {}, PANEL_STYLE), this.#box);
+    this.#shadow.append(styleElement(PANEL_STYLE), this.#box);
   }
 
   /** `actions` maps each button's label to what it does. */
