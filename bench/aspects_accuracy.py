@@ -1,0 +1,122 @@
+"""Table III of Findawati et al. on our labels, then the shipped model, all on the test part."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from trigcore import Result, Tagger
+from trigcore.document import Chapter, Document
+from trigcore.evaluation import LabelScore, score_label
+from trigcore.pipelines.aspects.verdict import Scale
+from trigcore.pipelines.aspects.words import Features
+from trigcore.runtime.bundle import SENSITIVITIES
+from trigcore_export.aspects.classifiers import CLASSIFIERS, Truth
+from trigcore_export.aspects.scheme import ASPECTS, CODES, VERDICT
+from trigcore_export.aspects.scorer import Scorer
+from trigcore_export.aspects.training import Training, aspect_table
+from trigcore_export.aspects.tweets import Tweet, read_public_slang, read_tweets
+
+
+def show(name: str, *cells: object) -> None:
+    shown = [f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells]
+    print("|", " | ".join([name, *shown]), "|", flush=True)
+
+
+def heading(*names: str) -> None:
+    print()
+    show(*names)
+    show(*["---"] * len(names))
+
+
+def score(truth: Truth, found: Truth) -> LabelScore:
+    return score_label(truth, found, found.astype(float))
+
+
+def macro_f1(truth: Truth, found: Truth) -> float:
+    return float(np.mean([score(*pair).f1 for pair in zip(truth.T, found.T, strict=True)]))
+
+
+def dangerous(table: Truth) -> Truth:
+    scale, names = Scale(VERDICT), np.array(list(ASPECTS))
+    return np.array([scale.weigh(names[row]).label == "dangerous" for row in table])
+
+
+def table_row(name: str, truth: Truth, found: Truth) -> None:
+    right, verdicts = truth == found, dangerous(truth) == dangerous(found)
+    accuracies = [right.all(axis=1).mean(), right.mean(), *right.mean(axis=0), verdicts.mean()]
+    show(name, *accuracies, macro_f1(truth, found))
+
+
+def predict(training: Training, scorer: Scorer, tweets: Sequence[Tweet]) -> Truth:
+    rows = training.vocabulary.matrix([tweet.text for tweet in tweets])
+    return scorer.scores(rows) >= scorer.thresholds("normal")
+
+
+def tag(tagger: Tagger, tweets: Sequence[Tweet]) -> list[Result]:
+    return list(tagger.tag_documents(Document("", (Chapter(tweet.text),)) for tweet in tweets))
+
+
+def found_hate(results: Sequence[Result]) -> Truth:
+    return np.array([bool(r.verdict and r.verdict.label != "neither") for r in results])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tweets", type=Path)
+    parser.add_argument("slang", type=Path)
+    parser.add_argument("--model", default="models/dangerous-speech")
+    arguments = parser.parse_args()
+    tweets, slang = read_tweets(arguments.tweets), read_public_slang(arguments.slang)
+    train, test = ([tweet for tweet in tweets if tweet.test == part] for part in (False, True))
+    labelled = [tweet for tweet in test if tweet.aspects is not None]
+    truth, hate = aspect_table(labelled), np.array([tweet.hate for tweet in test])
+    print(f"{len(train):,} tweets to train on, {len(test):,} to test, {len(labelled)} with aspects")
+
+    heading("features", "gate F1, folds", "macro F1, folds", "gate F1, test", "macro F1, test")
+    trainings = {features: Training(train, features, slang) for features in get_args(Features)}
+    for features, training in trainings.items():
+        svm = training.fit_aspects("linear-svm")
+        gate = score(hate, predict(training, training.gate, test)[:, 0])
+        tested = macro_f1(truth, predict(training, svm, labelled))
+        show(features, training.gate.f1[0], svm.f1.mean(), gate.f1, tested)
+
+    heading("classifier", "subset", "mean", *CODES, "verdict", "macro F1")
+    majority = aspect_table([t for t in train if t.aspects is not None]).mean(axis=0) > 0.5
+    always = np.broadcast_to(majority, truth.shape)
+    table_row("majority", truth, always)
+    for classifier in CLASSIFIERS:
+        scorer = trainings["stems"].fit_aspects(classifier)
+        table_row(classifier, truth, predict(trainings["stems"], scorer, labelled))
+    tagger = Tagger(arguments.model)
+    results = tag(tagger, labelled)
+    found = np.array([[name in {w.label for w in r.warnings} for name in ASPECTS] for r in results])
+    stopped, drawn = ~found_hate(results), np.array([not tweet.sought for tweet in labelled])
+    shipped = trainings[tagger.bundle.settings["features"]]
+    ungated = shipped.fit_aspects(tagger.bundle.settings["classifier"])
+    table_row("shipped, without its gate", truth, predict(shipped, ungated, labelled))
+    table_row("shipped", truth, found)
+    table_row("majority, random draw only", truth[drawn], always[drawn])
+    table_row("shipped, random draw only", truth[drawn], found[drawn])
+
+    heading("shipped", "positives", "precision", "recall", "F1")
+    scores = {
+        f"gate, {level}": score(hate, found_hate(tag(tagger.with_options(sensitivity=level), test)))
+        for level in SENSITIVITIES
+    }
+    scores["dangerous"] = score(dangerous(truth), dangerous(found))
+    scores |= dict(zip(ASPECTS, map(score, truth.T, found.T), strict=True))
+    for name, each in scores.items():
+        show(name, each.positives, each.precision, each.recall, each.f1)
+    exact = (dangerous(truth) == dangerous(found)) & ~stopped
+    print(f"\nOf the {len(labelled)}, {exact.sum()} got exactly the right verdict of the three.")
+    print(
+        f"The gate stopped {stopped.sum()}, {(stopped & dangerous(truth)).sum()} of them dangerous."
+    )
+    print(f"Not assessed: {sum(r.status == 'error' for r in tag(tagger, test))} test tweets")
+
+
+if __name__ == "__main__":
+    main()
