@@ -48,7 +48,11 @@ def test_rows_are_exact_however_saved(results, name, text, encoding):
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize("above", [[], [["My stories, 2024", ""], []], [["Text"]], [["Story", ""]]])
 def test_csv_separators_and_titles(results, separator, above):
-    assert dict(results("a.csv", as_csv(separator, above, ["Work ID", " Text"]))) == ROWS
+    assert dict(results("a.csv", as_csv(separator, above, ["Work ID", "Text "]))) == ROWS
+
+
+def test_a_space_after_each_separator(results):
+    assert results("a.csv", 'id, text\n1, "He ran, and died."\n') == [("1", "He ran, and died.")]
 
 
 def test_columns_can_be_named(results):
@@ -65,7 +69,7 @@ def test_rows_without_ids_are_numbered(results):
 
 
 @pytest.mark.parametrize(
-    "bad", ['{"text": ', "[1]", '{"text": 5}', '{"id": 1}', "[" * 100_000], ids=len
+    "bad", ['{"text": ', "[1]", "\x01\x02é", '{"text": 5}', '{"id": 1}', "[" * 100_000], ids=len
 )
 def test_a_bad_jsonl_row_is_its_own_error(results, bad):
     first, (_, error), last = results("a.jsonl", as_jsonl().replace("}\n", f"}}\n\n{bad}\n", 1))

@@ -222,6 +222,12 @@ def test_pdf_joins_a_word_hyphenated_at_the_line_end():
     assert "a murder, and" in read(books.pdf_of([lines]), "a.pdf").text
 
 
+def test_a_pdf_chapter_number_is_not_a_page_number():
+    numbered = {str(number): body for number, body in enumerate(CHAPTERS.values(), 1)}
+    pages = [[(18, 60, 740, n), (10, 60, 700, body[0][:80])] for n, body in numbered.items()]
+    assert titles(read(books.pdf_of(pages), "a.pdf")) == ["1", "2", "3"]
+
+
 def test_pdfs_can_be_read_from_several_threads():
     with ThreadPoolExecutor(4) as pool:
         documents = pool.map(lambda content: read(content, "a.pdf"), [books.pdf()] * 16)

@@ -69,6 +69,29 @@ def test_subheadings_and_the_books_title_take_no_number():
     assert titles(read(source, "a.md")) == ["Rain", "Snow"]
 
 
+def test_an_unstyled_heading_counts_unless_it_repeats_a_number():
+    first = ["# Chapter 1", ..., "# Chapter 2", ..., "Chapter 3", ..., "# Chapter 4", ...]
+    assert titles(read(text_of(*first, "Chapter 1", ...), "a.md")) == [
+        f"Chapter {n}" for n in "1234"
+    ]
+
+
+def test_ao3_page_saved_from_a_browser():
+    chapters = books.spell(
+        '</div></div><div class="chapter"><div class="chapter preface"><h3 class="title">@</h3>'
+        '<div class="notes module">Sorry.</div></div><div class="userstuff module">'
+        '<h3 class="landmark heading">Chapter Text</h3>',
+        "<p>@</p>",
+    )
+    tags = "".join(f"<li><a>{tag}</a></li>" for tag in TAGS)
+    saved = (
+        f'<ul id="header"><li>Log In</ul><dl class="work meta"><dt>Archive Warning:<dd><ul>{tags}'
+        '</ul></dl><div id="workskin"><div class="preface"><h2 class="title heading">The Mill</h2>'
+        f'</div><div id="chapters"><div><div>{chapters}</div></div></div></div><p id="feedback">Hi'
+    )
+    assert_is_the_tagged_story(read(saved, "a.html"))
+
+
 def test_an_epub_file_starts_a_chapter_unless_it_was_cut_by_size():
     body = page(f"<p>{PROSE}</p>")
     cut = {f"a_split_00{n}.html": body for n in range(3)}

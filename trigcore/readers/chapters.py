@@ -130,13 +130,17 @@ def _is_front_matter(section: Section, following: Section) -> bool:
 
 def _headings(blocks: list[Block], is_paged: bool) -> set[int]:
     lines = {index: line for index, block in enumerate(blocks) if (line := block.line)}
-    named = {i: heading.kind for i, line in lines.items() if (heading := parse_heading(line))}
+    found = {i: heading for i, line in lines.items() if (heading := parse_heading(line))}
+    named = {index: heading.kind for index, heading in found.items()}
     marked = {index: blocks[index].level for index in lines if blocks[index].level}
     chapters = [index for index, kind in named.items() if kind == "chapter"]
     marked_chapters = Counter(marked[index] for index in chapters if index in marked)
     if 2 * marked_chapters.total() > len(chapters):
         rank = marked_chapters.most_common(1)[0][0]
-        return {i for i, level in marked.items() if level <= rank or named.get(i) == "chapter"}
+        # The author may have left one unstyled; but a repeated number is a book within the book.
+        labels = {found[index].label for index in chapters if index in marked}
+        missed = {i for i in chapters if i in marked or found[i].label not in labels}
+        return missed | {index for index, level in marked.items() if level <= rank}
     ranks = Counter(level for index, level in marked.items() if named.get(index) != "part")
     rank = min((level for level, count in ranks.items() if count > 1), default=0)
     ranked = {index for index, level in marked.items() if level <= rank}

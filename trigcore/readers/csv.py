@@ -32,7 +32,9 @@ def read_rows(lines: Iterable[str], name: str, columns: Columns) -> Iterator[Doc
         raise InputError("no-column", f"Two columns are named {text!r}.")
     if columns.id and not find_column(header, [columns.id]):
         raise InputError("no-column", f"There is no {columns.id!r} column.")
-    reader = csv.reader(chain(read_past, lines), delimiter=separator, strict=True)
+    is_spaced = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
+    rest = chain(read_past, lines)
+    reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=is_spaced)
     count = 0
     while True:
         line, default_id = header_line + reader.line_num + 1, f"{name}:{count + 1}"
@@ -76,8 +78,8 @@ def _find_header(lines: Iterator[str], columns: Columns) -> tuple[_Header, list[
         found = found or header
     if found:
         return found, read_past
-    wanted = " or ".join(map(repr, columns.text_names))
-    raise InputError("no-column", f"No header names a {wanted} column. Use --text-column.")
+    wanted = columns.text_names[0]
+    raise InputError("no-column", f"No header names a {wanted!r} column. Use --text-column.")
 
 
 def _as_header(line: str, number: int, columns: Columns) -> _Header | None:

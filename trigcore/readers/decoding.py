@@ -13,15 +13,16 @@ CANDIDATES = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _DECLARATION = re.compile(rb"<(?:\?xml\s[^<>]*?encoding|meta\s[^<>]*?charset)=[\"']?([\w-]+)", re.I)
 
 
-def encoding_of(content: bytes) -> str:
+def encoding_of(content: bytes) -> str | None:
+    """None for binary data."""
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=CANDIDATES)
-    if found["encoding"] is None:
-        raise InputError("unsupported", "The content is binary data, not text.")
     return found["encoding"]
 
 
 def decode(content: bytes) -> str:
-    return content.decode(encoding_of(content), "replace")
+    if (encoding := encoding_of(content)) is None:
+        raise InputError("unsupported", "The content is binary data, not text.")
+    return content.decode(encoding, "replace")
 
 
 def decode_markup(content: bytes) -> str:

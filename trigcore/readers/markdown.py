@@ -18,7 +18,7 @@ DEEPEST = 100
 
 
 def parse(content: bytes) -> Book:
-    text = decode(content)
+    text = decode(content).replace("\xa0", " ")
     limits.check_story_length(len(text))
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):

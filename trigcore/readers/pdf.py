@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from contextlib import closing
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 from threading import Lock
 from typing import NamedTuple
@@ -35,11 +35,15 @@ class _Line(NamedTuple):
 
 def parse(content: bytes) -> Book:
     pages, pictured, title = _extract(content)
-    pages = _without_furniture(pages)
+    sizes: Counter[float] = Counter()
+    for line in chain.from_iterable(pages):
+        sizes[line.size] += len(line.text)
+    body = max(sizes, key=sizes.__getitem__, default=0)
+    pages = _without_furniture(pages, body)
     scans = [number for number in pictured if not pages[number - 1]]
-    if scans and not any(pages):
-        raise InputError("no-text", "The PDF is a scan with no text layer. Run OCR on it first.")
-    book = Book(_blocks(pages), title)
+    if not any(pages):
+        raise InputError("no-text", "The PDF has no text layer. If it is a scan, run OCR on it.")
+    book = Book(_blocks(pages, body), title)
     # A cover and the odd plate are pictures too.
     inner = [number for number in scans if number > 1]
     if len(inner) > len(pages) / 10 or any(
@@ -96,7 +100,7 @@ def _utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def _without_furniture(pages: list[list[_Line]]) -> list[list[_Line]]:
+def _without_furniture(pages: list[list[_Line]], body: float) -> list[list[_Line]]:
     """Drop page numbers, and running heads: edge lines that many pages have in the same place."""
 
     def mark(line: _Line) -> tuple[str, int]:
@@ -104,14 +108,14 @@ def _without_furniture(pages: list[list[_Line]]) -> list[list[_Line]]:
 
     def is_furniture(line: _Line) -> bool:
         is_running = counts[mark(line)] > max(2, len(pages) / 3) and not ends_sentence(line.text)
-        return bool(_PAGE_NUMBER.fullmatch(line.text)) or (
-            is_running and not parse_heading(line.text)
-        )
+        is_page_number = _PAGE_NUMBER.fullmatch(line.text) is not None
+        is_heading = line.size > HEADING_SCALE * body or parse_heading(line.text)
+        return (is_page_number or is_running) and not is_heading
 
-    edges = [
-        {*sorted(page, key=lambda line: line.top)[:: len(page) - 1 or 1]} if page else set()
-        for page in pages
-    ]
+    def top(line: _Line) -> float:
+        return line.top
+
+    edges = [{min(page, key=top), max(page, key=top)} if page else set() for page in pages]
     counts = Counter(mark(line) for edge in edges for line in edge)
     return [
         [line for line in page if not (line in edge and is_furniture(line))]
@@ -119,15 +123,9 @@ def _without_furniture(pages: list[list[_Line]]) -> list[list[_Line]]:
     ]
 
 
-def _blocks(pages: list[list[_Line]]) -> list[Block]:
+def _blocks(pages: list[list[_Line]], body: float) -> list[Block]:
     lines = [line for page in pages for line in page]
-    if not lines:
-        return []
-    sizes: Counter[float] = Counter()
-    for line in lines:
-        sizes[line.size] += len(line.text)
-    body = sizes.most_common(1)[0][0]
-    larger = sorted((size for size in sizes if size > HEADING_SCALE * body), reverse=True)
+    larger = sorted({line.size for line in lines if line.size > HEADING_SCALE * body}, reverse=True)
     levels = {size: level for level, size in enumerate(larger, 1)}
     steps = [a.bottom - b.top + b.size for a, b in pairwise(lines) if a.size == b.size == body]
     steps = sorted(step for step in steps if step > body / 2) or [body]

@@ -26,12 +26,12 @@ class Columns:
 
 def lines(stream: io.BufferedReader) -> Iterator[str]:
     """Each line is decoded apart, so that one row's stray byte cannot spoil the others."""
-    from trigcore.readers.decoding import decode, encoding_of
+    from trigcore.readers.decoding import encoding_of
 
     head = stream.peek(1024)
     is_wide = b"\0" in head[:4] or head.startswith((b"\xff\xfe", b"\xfe\xff"))
     # Wide encodings aside, Latin-1 finds the line ends and gives the bytes back unchanged.
-    text = io.TextIOWrapper(stream, encoding_of(head) if is_wide else "latin-1", "replace", "")
+    text = io.TextIOWrapper(stream, (is_wide and encoding_of(head)) or "latin-1", "replace", "")
     try:
         while line := text.readline(limits.LINE_LENGTH + 1):
             if len(line) > limits.LINE_LENGTH:
@@ -40,7 +40,10 @@ def lines(stream: io.BufferedReader) -> Iterator[str]:
                     f"A line is over the limit of {limits.LINE_LENGTH // 10**6} MB."
                     " The rest of the file was not read.",
                 )
-            yield line if is_wide or line.isascii() else decode(line.encode("latin-1"))
+            if not is_wide and not line.isascii():
+                raw = line.encode("latin-1")
+                line = raw.decode(encoding_of(raw) or "utf-8", "replace")
+            yield line
     finally:
         if not stream.closed:
             text.detach()
@@ -68,7 +71,6 @@ def read_row(
         return bad_row(id, line, f"there is no {wanted!r} column. Name one with --text-column")
     if not isinstance(text := row[text_column], str):
         return bad_row(id, line, f"{text_column!r} is not text")
-    limits.check_story_length(len(text))
     title = row.get(find_column(row, ("title",)) or "")
     return Document(id, (Chapter(text),), (title or None) if isinstance(title, str) else None)
 

@@ -1,6 +1,7 @@
 """What the markup of AO3, FanFicFare and publishers says is not story, and where chapters open."""
 
 import re
+from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -70,13 +71,16 @@ class Site:
             notes += page.css("#workskin > .preface, .preface > .module, .preface > .byline")
         headings = page.css("h2.heading, #chapters h2.toc-heading, #chapters .preface h3.title")
         # Authors may use the archive's own classes inside their stories.
-        authors = {node.mem_id for node in page.css(f"{_AO3_STORY} :is(blockquote, div, h2)")}
+        stories = page.css(_AO3_STORY)
+        authors = {node.mem_id for story in stories for node in story.css("blockquote, div, h2")}
         headings = [heading for heading in headings if heading.mem_id not in authors]
-        for heading in headings:
-            group = heading.parent
-            is_group = group and group.tag == "div" and group.id != "chapters"
-            if group and is_group and not group.css_first(_AO3_STORY):
-                notes += [node for node in group.iter() if node.mem_id != heading.mem_id]
+        # A chapter's notes share a box with its heading. The story is never in that box.
+        boxes = [heading.parent for heading in headings if heading.parent]
+        shares = Counter(box.mem_id for box in boxes)
+        for box in boxes:
+            is_own = box.tag == "div" and box.id != "chapters" and shares[box.mem_id] == 1
+            if is_own and not box.css_first(_AO3_STORY):
+                notes += [node for node in box.iter() if node.tag not in ("h2", "h3")]
         _remove([n for n in notes if n.mem_id not in authors and not n.css_first(_AO3_STORY)])
         return headings
 
