@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import json
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +35,11 @@ class Example:
     kind: str = ""
     target: str = ""
     evidence: dict[str, list[int]] = field(default_factory=dict)
+
+
+def joined(parts: Sequence[Example]) -> Example:
+    levels = np.max([part.levels for part in parts], axis=0)
+    return Example("".join(part.text for part in parts), levels, parts[0].source)
 
 
 def parse_levels(marks: str) -> NDArray[np.int8]:

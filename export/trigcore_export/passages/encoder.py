@@ -2,7 +2,10 @@
 
 import logging
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +25,7 @@ from trigcore_export.quantize import quantize
 log = logging.getLogger(__name__)
 
 BATCH = 24
+SLICE = 4
 LEARNING_RATE = 1.5e-4
 LAYER_DECAY = 0.85
 HEAD_LEARNING_RATE = 2e-3
@@ -29,7 +33,9 @@ POSITIVE_WEIGHT = 3.0
 TOKEN_DROPOUT = 0.08
 # Most windows hold nothing. Each epoch draws a fresh share of those, to spend the time on the rest.
 QUIET_SHARE = 0.5
-CHECKPOINT_STEPS = 100
+CHECKPOINT_STEPS = 50
+
+Batch = list[tuple[list[int], NDArray[np.int8]]]
 
 
 class WindowModel(nn.Module):
@@ -81,9 +87,7 @@ class WindowModel(nn.Module):
         return vectors
 
 
-def _epoch(
-    model: WindowModel, windows: Sequence[Window], chance: random.Random
-) -> list[list[tuple[list[int], NDArray[np.int8]]]]:
+def _epoch(model: WindowModel, windows: Sequence[Window], chance: random.Random) -> list[Batch]:
     quiet = [window.text for window in windows if not (window.written or window.levels.any())]
     examples = []
     for window in windows:
@@ -96,12 +100,11 @@ def _epoch(
         kept = [token for token in tokens[:200] if chance.random() > TOKEN_DROPOUT]
         examples.append(([opening, *kept, closing], window.levels))
     chance.shuffle(examples)
-    batches = []
-    for start in range(0, len(examples), 16 * BATCH):  # like lengths together, for less padding
-        group = sorted(examples[start : start + 16 * BATCH], key=lambda example: len(example[0]))
-        batches += [group[first : first + BATCH] for first in range(0, len(group), BATCH)]
-    chance.shuffle(batches)
-    return batches
+    # Sorted within a batch, so that its slices need little padding.
+    return [
+        sorted(examples[start : start + BATCH], key=lambda example: -len(example[0]))
+        for start in range(0, len(examples), BATCH)
+    ]
 
 
 def _set_among(scene: str, other: str, chance: random.Random) -> str:
@@ -132,29 +135,52 @@ def fine_tune(model: WindowModel, windows: Sequence[Window], epochs: int, checkp
         for name, state in torch.load(checkpoint, map_location=device).items():
             parts[name].load_state_dict(state)
     losses = []
-    for step in range(schedule.last_epoch, steps):
-        texts, levels = zip(*batches[step], strict=True)
-        loss = _loss(model(texts), np.array(levels))
-        optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-        losses.append(loss.item())
-        if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
-            log.info("encoder step %d of %d: loss %.3f", step + 1, steps, np.mean(losses))
-            losses.clear()
-            states = {name: part.state_dict() for name, part in parts.items()}
-            torch.save(states, checkpoint.with_suffix(".new"))
-            checkpoint.with_suffix(".new").replace(checkpoint)
+    with _one_thread_each() as pool:
+        for step in range(schedule.last_epoch, steps):
+            losses.append(_backpropagate(model, batches[step], pool))
+            nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            optimizer.step()
+            schedule.step()
+            if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
+                log.info("encoder step %d of %d: loss %.3f", step + 1, steps, np.mean(losses))
+                losses.clear()
+                states = {name: part.state_dict() for name, part in parts.items()}
+                torch.save(states, checkpoint.with_suffix(".new"))
+                checkpoint.with_suffix(".new").replace(checkpoint)
     model.cpu()
 
 
-def _loss(logits: Tensor, levels: NDArray[np.int8]) -> Tensor:
-    weights = np.where(levels == DEPICTED, POSITIVE_WEIGHT, 1.0)
-    return len(TOPICS) * nn.functional.binary_cross_entropy_with_logits(
-        logits, logits.new_tensor(TARGETS[levels]), logits.new_tensor(weights)
-    )
+@contextmanager
+def _one_thread_each() -> Iterator[Executor]:
+    """Threads that each take a slice of a batch: on a small model, faster than sharing every sum."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with ThreadPoolExecutor(threads) as pool:
+            yield pool
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _backpropagate(model: WindowModel, batch: Batch, pool: Executor) -> float:
+    """Set the model's gradients, and return the loss."""
+    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+
+    def differentiate(examples: Batch) -> tuple[float, tuple[Tensor, ...]]:
+        texts, levels = zip(*examples, strict=True)
+        logits = model(texts)
+        targets = logits.new_tensor(TARGETS[np.array(levels)])
+        weights = torch.where(targets == 1, POSITIVE_WEIGHT, 1.0) / BATCH
+        loss = nn.functional.binary_cross_entropy_with_logits(
+            logits, targets, weights, reduction="sum"
+        )
+        return loss.item(), torch.autograd.grad(loss, parameters)
+
+    slices = [batch[start : start + SLICE] for start in range(0, len(batch), SLICE)]
+    losses, gradients = zip(*pool.map(differentiate, slices), strict=True)
+    for parameter, parts in zip(parameters, zip(*gradients, strict=True), strict=True):
+        parameter.grad = reduce(Tensor.add_, parts)
+    return float(sum(losses))
 
 
 @torch.no_grad()

@@ -1,4 +1,8 @@
-"""The encoder as an ONNX graph for one unpadded window, written with fused operators."""
+"""The encoder as an ONNX graph for one unpadded window.
+
+It has no batch axis. That keeps ONNX Runtime from fusing Attention and SkipLayerNormalization,
+whose CPU kernels are slower at this size than the plain operators.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +14,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 from trigcore_export.quantize import IR_VERSION, OPSET
 
-Weights = Mapping[str, NDArray[np.float32]]
+Floats = NDArray[np.float32]
+Weights = Mapping[str, Floats]
 _FUSED = "com.microsoft"
 _EPSILON = 1e-12
 
@@ -32,7 +37,7 @@ class _Builder:
         self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
         return name
 
-    def parameters(self, module: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    def parameters(self, module: str) -> tuple[Floats, Floats]:
         return self.weights[f"{module}.weight"].T, self.weights[f"{module}.bias"]
 
     def embed(self, tokens: str) -> str:
@@ -40,37 +45,53 @@ class _Builder:
             self.weights[f"bert.embeddings.{kind}_embeddings.weight"]
             for kind in ("word", "position", "token_type")
         )
-        first = np.array([0], dtype=np.int64)
-        placed = self.add("Slice", positions + types[0], first, self.add("Shape", tokens))
-        summed = self.add("Add", self.add("Gather", words, tokens), placed)
-        norm = self.parameters("bert.embeddings.LayerNorm")
-        hidden = self.add("LayerNormalization", summed, *norm, epsilon=_EPSILON)
-        return self.add("Unsqueeze", hidden, first)
+        placed = self.add("Slice", positions + types[0], _integers(0), self.add("Shape", tokens))
+        return self._normalise(self.add("Gather", words, tokens), placed, "bert.embeddings")
 
     def layer(self, hidden: str, name: str, heads: int) -> str:
-        matrices, biases = zip(
-            *(self.parameters(f"{name}.attention.self.{p}") for p in ("query", "key", "value")),
-            strict=True,
+        attended = self._attend(hidden, f"{name}.attention.self", heads)
+        update = self._linear(attended, *self.parameters(f"{name}.attention.output.dense"))
+        hidden = self._normalise(update, hidden, f"{name}.attention.output")
+        wide = self._linear(hidden, *self.parameters(f"{name}.intermediate.dense"))
+        update = self._linear(
+            self.add("Gelu", wide, domain=_FUSED), *self.parameters(f"{name}.output.dense")
         )
-        packed = np.hstack(matrices), np.hstack(biases)
-        attended = self.add("Attention", hidden, *packed, num_heads=heads, domain=_FUSED)
-        hidden = self._project_back(attended, hidden, f"{name}.attention.output")
-        matrix, bias = self.parameters(f"{name}.intermediate.dense")
-        wide = self.add("BiasGelu", self.add("MatMul", hidden, matrix), bias, domain=_FUSED)
-        return self._project_back(wide, hidden, f"{name}.output")
+        return self._normalise(update, hidden, f"{name}.output")
 
-    def _project_back(self, update: str, residual: str, name: str) -> str:
-        matrix, bias = self.parameters(f"{name}.dense")
-        inputs = self.add("MatMul", update, matrix), residual, *self.parameters(f"{name}.LayerNorm")
-        return self.add("SkipLayerNormalization", *inputs, bias, epsilon=_EPSILON, domain=_FUSED)
+    def _attend(self, hidden: str, name: str, heads: int) -> str:
+        def by_head(part: str) -> str:
+            projected = self._linear(hidden, *self.parameters(f"{name}.{part}"))
+            return self.add(
+                "Transpose", self.add("Reshape", projected, _integers(0, heads, -1)), perm=[1, 0, 2]
+            )
+
+        query, key, value = map(by_head, ("query", "key", "value"))
+        scale = (len(self.weights[f"{name}.query.bias"]) / heads) ** -0.5
+        scores = self.add("FusedMatMul", query, key, alpha=scale, transB=1, domain=_FUSED)
+        mixed = self.add("FusedMatMul", self.add("Softmax", scores), value, domain=_FUSED)
+        return self.add("Reshape", self.add("Transpose", mixed, perm=[1, 0, 2]), _integers(0, -1))
+
+    def _linear(self, hidden: str, matrix: Floats, bias: Floats) -> str:
+        return self.add("Add", self.add("MatMul", hidden, matrix), bias)
+
+    def _normalise(self, update: str, residual: str, name: str) -> str:
+        summed = self.add("Add", update, residual)
+        scale, shift = self.parameters(f"{name}.LayerNorm")
+        return self.add("LayerNormalization", summed, scale, shift, epsilon=_EPSILON)
 
     def pool(self, hidden: str) -> str:
-        # Gemm is left in float by the quantizer, and these two are tiny.
-        hidden = self.add("Squeeze", hidden, np.array([0], dtype=np.int64))
-        focus = self.add("Softmax", self.add("Gemm", hidden, *self.parameters("focus")), axis=0)
-        votes = self.add("Gemm", hidden, *self.parameters("vote"))
-        weighted = self.add("Mul", focus, votes)
-        return self.add("ReduceSum", weighted, np.array([0], dtype=np.int64), keepdims=0)
+        focus = self.add("Softmax", self._float_linear(hidden, "focus"), axis=0)
+        weighted = self.add("Mul", focus, self._float_linear(hidden, "vote"))
+        return self.add("ReduceSum", weighted, _integers(0), keepdims=0)
+
+    def _float_linear(self, hidden: str, name: str) -> str:
+        # The quantizer leaves FusedMatMul alone, and these layers are too small to gain by it.
+        matrix, bias = self.parameters(name)
+        return self.add("Add", self.add("FusedMatMul", hidden, matrix, domain=_FUSED), bias)
+
+
+def _integers(*values: int) -> NDArray[np.int64]:
+    return np.array(values, dtype=np.int64)
 
 
 def encoder_graph(weights: Weights, layers: int, heads: int) -> onnx.ModelProto:

@@ -14,7 +14,7 @@ from torch import nn
 from trigcore.text import bigram_keys, clean
 from trigcore_export.passages.keywords import Keywords
 
-FEWEST_BIGRAM_USES = 12
+FEWEST_BIGRAM_USES = 16
 STEPS = 150
 # Keeps a term's own weight small unless many windows ask for it.
 OWN_WEIGHT_PENALTY = 6.0
@@ -110,7 +110,7 @@ def fit_screen(
         (loss + OWN_WEIGHT_PENALTY * own.square().sum()).backward()  # type: ignore[no-untyped-call]
         optimizer.step()
         schedule.step()
-    scale = weights.detach().abs().amax(dim=0) / 127
+    scale = weights.detach().abs().amax(dim=0) / 63  # seven bits compress better than eight
     return {
         "keys": vocabulary.keys,
         "weights": (weights.detach() / scale).round().to(torch.int8).numpy(),

@@ -79,3 +79,15 @@ def _made_explicit(scenes: list[Window], vocabulary: list[str]) -> list[Window]:
                 words.insert(chance.randrange(len(words)), word)
             copies.append(Window(" ".join(words), scene.levels, written=True))
     return copies
+
+
+def unlabelled_windows(corpus: Corpus) -> list[tuple[str, int, int, str]]:
+    """The training books' other windows: book, start, end and cleaned text."""
+    labelled = {(passage.source, passage.start) for passage in corpus.passages("train")}
+    return [
+        (book, start, end, window)
+        for book, text in corpus.books.items()
+        if corpus.part_of(book) == "train"
+        for start, end, window in split(text)
+        if (book, start) not in labelled
+    ]

@@ -8,7 +8,7 @@ from trigcore.document import Document
 from trigcore.errors import InputError
 from trigcore.pipelines import Assessment
 from trigcore.pipelines.passages.encoder import Encoder
-from trigcore.pipelines.passages.head import UNREAD_LOGIT, Head
+from trigcore.pipelines.passages.head import Head
 from trigcore.pipelines.passages.language import LanguageCheck, judge_language
 from trigcore.pipelines.passages.layout import Layout
 from trigcore.pipelines.passages.screen import Screen, passes
@@ -25,7 +25,7 @@ class PassagesPipeline:
         self._topic_of = {label: settings["topic_of"][label] for label in bundle.assessed}
         self._language = LanguageCheck(bundle.read("common-words.txt").decode())
         self._screen = Screen(bundle.read_arrays("screen.npz"))
-        self._encoder = Encoder(bundle.read("encoder.onnx"), bundle.read("tokenizer.json"))
+        self.encoder = Encoder(bundle.read("encoder.onnx"), bundle.read("tokenizer.json"))
         self._head = Head.from_arrays(bundle.read_arrays("head.npz"))
 
     def assess(
@@ -38,9 +38,10 @@ class PassagesPipeline:
 
         screened = np.vstack([self._screen.logits(c.words, c.windows) for c in layout.chapters])
         kept = range(len(layout)) if thorough else np.flatnonzero(passes(screened, self._gate))
-        encoded = np.full(screened.shape, UNREAD_LOGIT)
+        # The screen is trained to imitate the encoder, and stands in for it on the other windows.
+        encoded = screened.astype(np.float64)
         if len(kept):
-            encoded[kept] = workers.map(lambda w: self._encoder.logits(layout.text(w)), list(kept))
+            encoded[kept] = workers.map(lambda w: self.encoder.logits(layout.text(w)), list(kept))
 
         evidence = self._head.evidence(encoded, screened)
         by_topic = self._head.document_scores(evidence)

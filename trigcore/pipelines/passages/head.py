@@ -9,9 +9,6 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-# What the encoder is taken to say of a window that the screen kept from it.
-UNREAD_LOGIT = -7.0
-
 
 def sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
