@@ -11,9 +11,10 @@ from threading import Event
 from typing import Self
 
 from trigcore.avoid import answer_topics
+from trigcore.batches import batches
 from trigcore.document import AuthorTags, Chapter, Document, Unreadable
 from trigcore.errors import InputError, SetupError
-from trigcore.pipelines import load_pipeline
+from trigcore.pipelines import Assessment, BatchPipeline, load_pipeline
 from trigcore.readers import read_bytes, read_paths
 from trigcore.result import Finding, Problem, Result
 from trigcore.runtime.bundle import SENSITIVITIES, Sensitivity, open_bundle
@@ -44,7 +45,8 @@ class Tagger:
             raise SetupError("The number of threads must be at least 1.")
         self._configure(sensitivity, avoid, thorough, quotes)
         self._threads = threads or _usable_cores()
-        self._pipeline = load_pipeline(self.bundle)
+        self._not_assessed = self.bundle.not_assessed
+        self.pipeline = load_pipeline(self.bundle)
         self._pool = ThreadPoolExecutor(self._threads, "trigcore-model")
 
     def with_options(
@@ -108,6 +110,10 @@ class Tagger:
         return self.tag_documents(read_paths(several))
 
     def tag_documents(self, documents: Iterable[Document | Unreadable]) -> Iterator[Result]:
+        if isinstance(self.pipeline, BatchPipeline):
+            for batch in batches(documents):
+                yield from self._tag_batch(self.pipeline, batch)
+            return
         abandoned = Event()
         with ThreadPoolExecutor(self._threads, "trigcore-document") as pool:
             try:
@@ -128,15 +134,16 @@ class Tagger:
         cancel: Event | None = None,
     ) -> Result:
         if isinstance(document, Unreadable):
-            result = _failure(document.id, document.error, AuthorTags())
-        else:
-            try:
-                result = self._assess(
-                    document, Workers(self._pool, self._threads, progress, cancel)
-                )
-            except InputError as error:
-                result = _failure(document.id, error, document.tags)
-        return replace(result, avoid=answer_topics(result, self._avoid))
+            return self._unreadable(document)
+        if isinstance(self.pipeline, BatchPipeline):
+            return next(self._tag_batch(self.pipeline, [document]))
+        workers = Workers(self._pool, self._threads, progress, cancel)
+        thorough = self._thorough or bool(self._avoid)
+        try:
+            assessment = self.pipeline.assess(document, self._thresholds, thorough, workers)
+        except InputError as error:
+            return self._conclude(document, error)
+        return self._conclude(document, assessment)
 
     def _configure(
         self, sensitivity: Sensitivity, avoid: Iterable[str], thorough: bool, quotes: bool
@@ -149,9 +156,28 @@ class Tagger:
         self._thorough = thorough
         self._quotes = quotes
 
-    def _assess(self, document: Document, workers: Workers) -> Result:
-        thorough = self._thorough or bool(self._avoid)
-        assessment = self._pipeline.assess(document, self._thresholds, thorough, workers)
+    def _tag_batch(
+        self, pipeline: BatchPipeline, batch: list[Document | Unreadable]
+    ) -> Iterator[Result]:
+        readable = [document for document in batch if isinstance(document, Document)]
+        outcomes = iter(pipeline.assess_batch(readable, self._sensitivity))
+        for each in batch:
+            if isinstance(each, Unreadable):
+                yield self._unreadable(each)
+            else:
+                yield self._conclude(each, next(outcomes))
+
+    def _unreadable(self, unreadable: Unreadable) -> Result:
+        return self._conclude(Document(unreadable.id, ()), unreadable.error)
+
+    def _conclude(self, document: Document, outcome: Assessment | InputError) -> Result:
+        if isinstance(outcome, InputError):
+            result = _failure(document.id, outcome, document.tags)
+        else:
+            result = self._result(document, outcome)
+        return replace(result, avoid=answer_topics(result, self._avoid)) if self._avoid else result
+
+    def _result(self, document: Document, assessment: Assessment) -> Result:
         gap = document.unread or assessment.unjudged
         return Result(
             id=document.id,
@@ -168,7 +194,7 @@ class Tagger:
             ),
             scores=assessment.scores,
             tags=document.tags,
-            not_assessed=self.bundle.not_assessed,
+            not_assessed=self._not_assessed,
             verdict=assessment.verdict,
         )
 

@@ -1,17 +1,17 @@
 """One module for each kind of model, behind one protocol."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from trigcore.document import Document
 from trigcore.errors import InputError, SetupError
 from trigcore.result import Finding, Verdict
-from trigcore.runtime.bundle import Bundle, damaged
+from trigcore.runtime.bundle import Bundle, Sensitivity, damaged
 from trigcore.runtime.workers import Workers
 
-PIPELINES = ("passages",)
+PIPELINES = ("passages", "aspects")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,18 @@ class Pipeline(Protocol):
         ...
 
 
-def load_pipeline(bundle: Bundle) -> Pipeline:
+@runtime_checkable
+class BatchPipeline(Protocol):
+    """For texts so short that handing each to a thread would cost more than assessing it."""
+
+    def assess_batch(
+        self, documents: Sequence[Document], sensitivity: Sensitivity
+    ) -> list[Assessment | InputError]:
+        """No outcome depends on the other documents. Safe across threads."""
+        ...
+
+
+def load_pipeline(bundle: Bundle) -> Pipeline | BatchPipeline:
     if bundle.pipeline not in PIPELINES:
         raise SetupError(
             f"The model in {bundle.folder} needs the pipeline {bundle.pipeline!r}, which this "
@@ -40,7 +51,7 @@ def load_pipeline(bundle: Bundle) -> Pipeline:
         )
     module = import_module(f"{__name__}.{bundle.pipeline}")
     try:
-        pipeline: Pipeline = module.load(bundle)
+        pipeline: Pipeline | BatchPipeline = module.load(bundle)
     except SetupError:
         raise
     except (LookupError, TypeError, ValueError) as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from trigcore.reports.terminal import counted, number_ranges, printable
-from trigcore.result import Finding, Result
+from trigcore.result import Finding, Result, Verdict
 
 _BOLD, _DIM, _RED, _YELLOW, _PLAIN = "1", "2", "31", "33", ""
 _STANCES = {
@@ -38,6 +38,10 @@ def _lines(result: Result) -> Iterator[Line]:
     if result.error:
         extent = "NOT ASSESSED" if result.status == "error" else "ONLY PARTLY ASSESSED"
         yield _RED, f"  {extent} ({result.error.code}): {result.error.message}"
+    if result.verdict:
+        yield from _verdict(result.verdict, result)
+        yield from _answers(result)
+        return
     for finding in result.warnings:
         note = "  (not declared by the author)" if finding.label in result.undeclared else ""
         yield _YELLOW, f"  {finding.label:21} {finding.score:.2f}  {_where(finding, result)}{note}"
@@ -49,6 +53,19 @@ def _lines(result: Result) -> Iterator[Line]:
     if result.tags.stance in _STANCES:
         yield _PLAIN, f"  {_STANCES[result.tags.stance]}"
     yield from _answers(result)
+
+
+def _verdict(verdict: Verdict, result: Result) -> Iterator[Line]:
+    """A post's passages are single words, so they fit on their aspect's line."""
+    if verdict.label == "neither":
+        yield _PLAIN, "  neither: no hate speech found"
+    else:
+        style = _RED if verdict.label == "dangerous" else _YELLOW
+        yield style, f"  {verdict.label.upper():30} {verdict.score:.3f}"
+    for finding in result.warnings:
+        words = ", ".join(dict.fromkeys(p.quote for p in finding.passages if p.quote))
+        where = words or _where(finding, result)
+        yield _PLAIN, f"    {finding.label:28} {finding.score:.2f}  {where}"
 
 
 def _where(finding: Finding, result: Result) -> str:

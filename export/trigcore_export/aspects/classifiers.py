@@ -1,0 +1,203 @@
+"""The paper's seven classifiers. Each gives a margin for every label, in Python and in ONNX."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto
+from scipy.sparse import csr_matrix
+from sklearn.base import clone
+from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier, RandomForestClassifier
+from sklearn.feature_selection import chi2
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from trigcore_export.aspects.graph import TREES_DOMAIN, Graph
+
+Floats = NDArray[np.float64]
+Truth = NDArray[np.bool_]
+"""One row for each post, one column for each label."""
+
+# For each label. Trees over every term would train slowly, and neighbours would fill the disk.
+TERMS_FOR_TREES, TERMS_FOR_NEIGHBOURS = 400, 100
+NEIGHBOURS = 10
+
+
+class Classifier(Protocol):
+    def margins(self, rows: csr_matrix) -> Floats:
+        """Higher means likelier, on a scale of the classifier's own."""
+        ...
+
+    def export(self, graph: Graph) -> str:
+        """Add the nodes that give the margins, and name their output."""
+        ...
+
+
+class Linear:
+    def __init__(self, estimator: Any, rows: csr_matrix, truth: Truth) -> None:
+        self._models = [clone(estimator).fit(rows, column) for column in truth.T]
+
+    def margins(self, rows: csr_matrix) -> Floats:
+        return np.column_stack(
+            [
+                np.diff(model.predict_joint_log_proba(rows))
+                if isinstance(model, MultinomialNB)
+                else model.decision_function(rows)
+                for model in self._models
+            ]
+        )
+
+    def export(self, graph: Graph) -> str:
+        weights, biases = zip(*map(_line, self._models), strict=True)
+        # Half precision halves the file; ONNX Runtime widens it once, on loading.
+        table = graph.add("Cast", np.array(weights, np.float16).T, to=TensorProto.FLOAT)
+        votes = graph.add("Mul", graph.add("Gather", table, "columns"), graph.column("values"))
+        empty = graph.zeros(len(biases))
+        sums = graph.add("ScatterND", empty, graph.column("rows"), votes, reduction="add")
+        return graph.add("Add", sums, np.array(biases, np.float32))
+
+
+def _line(model: Any) -> tuple[Floats, float]:
+    if isinstance(model, MultinomialNB):
+        return np.diff(model.feature_log_prob_, axis=0)[0], np.diff(model.class_log_prior_)[0]
+    return model.coef_[0], model.intercept_[0]
+
+
+def _telling_terms(rows: csr_matrix, column: Truth, count: int) -> NDArray[np.intp]:
+    return np.sort(np.argsort(-np.nan_to_num(chi2(rows, column)[0]), kind="stable")[:count])
+
+
+class Trees:
+    def __init__(self, estimator: Any, rows: csr_matrix, truth: Truth) -> None:
+        self._width = rows.shape[1]
+        self._models = []
+        for column in truth.T:
+            terms = _telling_terms(rows, column, TERMS_FOR_TREES)
+            self._models.append((clone(estimator).fit(rows[:, terms], column), terms))
+
+    def margins(self, rows: csr_matrix) -> Floats:
+        return np.column_stack(
+            [
+                model.decision_function(rows[:, terms])
+                if isinstance(model, GradientBoostingClassifier)
+                else model.predict_proba(rows[:, terms])[:, 1]
+                for model, terms in self._models
+            ]
+        )
+
+    def export(self, graph: Graph) -> str:
+        lists: dict[str, list[Any]] = defaultdict(list)
+        used = np.unique(np.concatenate([terms for _, terms in self._models]))
+        trees = [
+            (label, *part)
+            for label, (model, terms) in enumerate(self._models)
+            for part in _parts(model, used.searchsorted(terms))
+        ]
+        for number, (label, tree, terms, votes) in enumerate(trees):
+            leaf = tree.children_left < 0
+            nodes, leaves = np.arange(len(leaf)), np.flatnonzero(leaf)
+            for name, values in {
+                "nodes_treeids": np.full_like(nodes, number),
+                "nodes_nodeids": nodes,
+                "nodes_modes": np.where(leaf, "LEAF", "BRANCH_LEQ"),
+                "nodes_featureids": terms[np.where(leaf, 0, tree.feature)],
+                "nodes_values": _rounded_down(tree.threshold),
+                "nodes_truenodeids": np.where(leaf, 0, tree.children_left),
+                "nodes_falsenodeids": np.where(leaf, 0, tree.children_right),
+                "target_treeids": np.full_like(leaves, number),
+                "target_nodeids": leaves,
+                "target_ids": np.full_like(leaves, label),
+                "target_weights": votes[leaves],
+            }.items():
+                lists[name] += values.tolist()
+        dense, labels = graph.dense(used, self._width), len(self._models)
+        return graph.add(
+            "TreeEnsembleRegressor", dense, domain=TREES_DOMAIN, n_targets=labels, **lists
+        )
+
+
+def _parts(model: Any, terms: NDArray[np.intp]) -> list[tuple[Any, NDArray[np.intp], Floats]]:
+    """Each tree, the terms that its features stand for, and what each leaf adds to the margin."""
+    if isinstance(model, GradientBoostingClassifier):
+        trees = [stage.tree_ for stage in model.estimators_[:, 0]]
+        return [(tree, terms, model.learning_rate * tree.value[:, 0, 0]) for tree in trees]
+    trees = [member.tree_ for member in getattr(model, "estimators_", [model])]
+    features = getattr(model, "estimators_features_", [slice(None)] * len(trees))
+    return [
+        (tree, terms[own], tree.value[:, 0, 1] / len(trees))
+        for tree, own in zip(trees, features, strict=True)
+    ]
+
+
+def _rounded_down(thresholds: Floats) -> NDArray[np.float32]:
+    """A float32 input is at most the result exactly when it is at most the float64 threshold."""
+    nearest = thresholds.astype(np.float32)
+    return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+
+
+class MlKnn:
+    """Zhang and Zhou's ML-kNN: a label's odds, given how many of the nearest posts carry it."""
+
+    def __init__(self, rows: csr_matrix, truth: Truth) -> None:
+        self._width, self._truth = rows.shape[1], truth
+        telling = [_telling_terms(rows, column, TERMS_FOR_NEIGHBOURS) for column in truth.T]
+        self._terms = np.unique(np.concatenate(telling))
+        self._known = normalize(rows[:, self._terms]).T.toarray()
+        self._k = min(NEIGHBOURS, len(truth) - 1)
+        counts = self._counts(rows, leave_own_out=True)
+
+        def log_joint(counts: NDArray[np.int64]) -> Floats:
+            likelihood = (np.bincount(counts, minlength=self._k + 1) + 1) / (
+                len(counts) + self._k + 1
+            )
+            joint: Floats = np.log((len(counts) + 1) * likelihood)
+            return joint
+
+        self._log_odds = np.column_stack(
+            [
+                log_joint(count[column]) - log_joint(count[~column])
+                for count, column in zip(counts.T, truth.T, strict=True)
+            ]
+        )
+
+    def _counts(self, rows: csr_matrix, leave_own_out: bool = False) -> NDArray[np.int64]:
+        counts, chosen = [], rows[:, self._terms].astype(np.float64)
+        for first in range(0, rows.shape[0], 500):  # all pairs at once would not fit in memory
+            # Rounding makes equally near posts tie, here as in the graph. The earlier one wins.
+            cosines = (chosen[first : first + 500] @ self._known).astype(np.float32)
+            if leave_own_out:
+                np.fill_diagonal(cosines[:, first:], -1)
+            nearest = np.argsort(-cosines, kind="stable")[:, : self._k]
+            counts.append(self._truth[nearest].sum(axis=1))
+        return np.vstack(counts)
+
+    def margins(self, rows: csr_matrix) -> Floats:
+        return np.take_along_axis(self._log_odds, self._counts(rows), axis=0)
+
+    def export(self, graph: Graph) -> str:
+        wide = partial(graph.add, "Cast", to=TensorProto.DOUBLE)
+        cosines = graph.add(
+            "MatMul", wide(graph.dense(self._terms, self._width)), wide(self._known)
+        )
+        rounded = graph.add("Cast", cosines, to=TensorProto.FLOAT)
+        nearest = graph.add("TopK", rounded, np.array([self._k], np.int64))
+        theirs = graph.add("Gather", self._truth.astype(np.int64), nearest)
+        counts = graph.add("ReduceSum", theirs, np.array([1], np.int64), keepdims=0)
+        return graph.add("GatherElements", self._log_odds.astype(np.float32), counts)
+
+
+CLASSIFIERS: dict[str, Callable[[csr_matrix, Truth], Classifier]] = {
+    "ml-knn": MlKnn,
+    "decision-tree": partial(Trees, DecisionTreeClassifier(random_state=0)),
+    "random-forest": partial(Trees, RandomForestClassifier(random_state=0)),
+    # Starting from zero leaves nothing to export but the trees.
+    "gradient-boosting": partial(Trees, GradientBoostingClassifier(init="zero", random_state=0)),
+    "bagging": partial(Trees, BaggingClassifier(random_state=0)),
+    "naive-bayes": partial(Linear, MultinomialNB(alpha=0.05)),
+    "linear-svm": partial(Linear, LinearSVC(C=0.4, dual=True, random_state=0)),
+}

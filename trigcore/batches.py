@@ -1,0 +1,25 @@
+"""Short documents in groups, for the pipelines that assess many at once."""
+
+from collections.abc import Iterable, Iterator
+from time import monotonic
+
+from trigcore.document import Document, Unreadable
+
+MOST_DOCUMENTS = 256
+MOST_CHARACTERS = 100_000
+# A slow source, such as a live feed, should not wait for a batch to fill.
+LONGEST_WAIT_SECONDS = 0.05
+
+
+def batches(documents: Iterable[Document | Unreadable]) -> Iterator[list[Document | Unreadable]]:
+    batch: list[Document | Unreadable] = []
+    characters, due = 0, monotonic() + LONGEST_WAIT_SECONDS
+    for document in documents:
+        batch.append(document)
+        if isinstance(document, Document):
+            characters += len(document.text)
+        if len(batch) == MOST_DOCUMENTS or characters >= MOST_CHARACTERS or monotonic() >= due:
+            yield batch
+            batch, characters, due = [], 0, monotonic() + LONGEST_WAIT_SECONDS
+    if batch:
+        yield batch
