@@ -137,7 +137,7 @@ def test_sensitivity_reaches_the_model(chromium):
     ("topic", "work", "expected"),
     [
         ("underage", ao3_work(QUIET), "underage unknown the model cannot judge this"),
-        ("death", ao3_work(QUIET, tags=["Major Character Death"]), "“Major Character Death”"),
+        ("blood", ao3_work(QUIET, tags=["Gore"]), "blood tagged by the author"),
         ("death", ao3_work(FRENCH * 9), "Not checked The text is not in English"),
         ("death", ao3_work(QUIET * 9 + FRENCH * 40), "Only partly checked"),
         ("death", ao3_work(QUIET + '<iframe srcdoc="A corpse."></iframe>'), "death unknown"),
@@ -224,10 +224,10 @@ def test_a_page_that_may_not_be_read_says_so(chromium):
 
 def test_page_text_stays_text_and_topics_stay_private(chromium):
     chromium.choose("death", "violence")
-    tag = "Death <img src=x onerror=hacked=1>"
+    tag = "Character Death <img src=x onerror=hacked=1>"
     story = f"{QUIET}<p>He stabbed at &lt;img src=x onerror=hacked=1&gt; twice.</p>"
     tab = chromium.open(WORK_URL, ao3_work(story, tags=[tag]))
-    assert f"“{tag}”" in tab.answer()
+    assert "death tagged" in tab.answer()
     tab.click("Read with passages folded")
     tab.click("Show passage: violence")
     assert "He stabbed at <img src=x onerror=hacked=1> twice." in tab.text

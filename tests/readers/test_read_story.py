@@ -309,3 +309,7 @@ def test_a_typed_tag_block_ends_where_the_story_starts():
 )
 def test_tags_map_to_labels(tag, labels):
     assert author_tags([("Additional Tags", tag)], []).labels == tuple(labels.split())
+
+
+def test_the_calibre_plugins_tags_are_not_taken_for_the_authors():
+    assert author_tags([], ["Major Character Death", "trigcore: racism"]).labels == ("death",)

@@ -12,6 +12,7 @@ from typing import Any
 
 from trigcore.document import Chapter, Document, Unreadable
 from trigcore.errors import InputError, SetupError
+from trigcore.readers.tags import author_tags
 from trigcore.result import Problem, Result
 from trigcore.runtime.bundle import Bundle
 from trigcore.tagger import Tagger
@@ -19,8 +20,9 @@ from trigcore.tagger import Tagger
 Json = dict[str, Any]
 RequestId = str | int | None
 
-# Ids and labels come back in replies, whose size is limited.
+# Ids, labels and tags come back in replies, whose size is limited.
 LONGEST_NAME = 1000
+MOST_TAGS, TAG_CHARACTERS = 2000, 50_000
 _OPTIONS = {"avoid": list, "sensitivity": str, "thorough": bool, "quotes": bool}
 _JSON_NAMES = {list: "a list", str: "a string", bool: "true or false"}
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
@@ -71,7 +73,19 @@ def text_job(tagger: Tagger, id: RequestId, fields: Json) -> Job:
     text = options.pop("text", None)
     if not isinstance(text, str):
         raise BadRequest("The request needs `text`: the story, as a string.")
-    return Job(configured(tagger, options), Document("text", (Chapter(text),)), id)
+    tags = options.pop("tags", [])
+    if not (_are_names(tags) and len(tags) <= MOST_TAGS and sum(map(len, tags)) <= TAG_CHARACTERS):
+        raise BadRequest(
+            f"`tags` must be a list of up to {MOST_TAGS} strings, {TAG_CHARACTERS:,} characters in all."
+        )
+    declared = author_tags([("tags", tag) for tag in tags], [])
+    return Job(configured(tagger, options), Document("text", (Chapter(text),), tags=declared), id)
+
+
+def _are_names(values: object) -> bool:
+    return isinstance(values, list) and all(
+        isinstance(value, str) and len(value) <= LONGEST_NAME for value in values
+    )
 
 
 def configured(tagger: Tagger, options: Mapping[str, Any]) -> Tagger:
@@ -80,7 +94,7 @@ def configured(tagger: Tagger, options: Mapping[str, Any]) -> Tagger:
             raise BadRequest(f"{name[:40]!r} is not one of the options: {', '.join(_OPTIONS)}.")
         if not isinstance(value, _OPTIONS[name]):
             raise BadRequest(f"`{name}` must be {_JSON_NAMES[_OPTIONS[name]]}.")
-    if not all(isinstance(t, str) and len(t) <= LONGEST_NAME for t in options.get("avoid", ())):
+    if not _are_names(options.get("avoid", [])):
         raise BadRequest("`avoid` must be a list of labels.")
     try:
         return tagger.with_options(**options)

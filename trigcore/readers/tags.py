@@ -88,7 +88,8 @@ def author_tags(fields: Iterable[tuple[str, str]], subjects: list[str]) -> Autho
     if not values and any(map(_is_from_archive, subjects)):
         values = subjects
     tags = (" ".join(tag.split()) for value in values for tag in value.split(","))
-    raw = tuple(dict.fromkeys(filter(None, tags)))
+    # Calibre can write the plugin's findings into a book's subjects. They are not the author's.
+    raw = tuple(dict.fromkeys(tag for tag in tags if tag and not tag.startswith("trigcore:")))
     labels = {label for tag in raw for label in _labels(tag[:200])}
     if "kidnapping" in labels:
         labels.add("abduction")

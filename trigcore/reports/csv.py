@@ -2,11 +2,12 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain, islice
 from typing import TextIO
 
-from trigcore.reports.terminal import number_ranges, printable
+from trigcore.reports.chapters import in_chapters
+from trigcore.reports.terminal import printable
 from trigcore.result import Finding, Result
 
 _COLUMNS = (
@@ -42,11 +43,12 @@ def _cells(result: Result) -> dict[str, object]:
         "title": result.title or "",
         "status": result.status,
         "warnings": _warnings(result),
-        "where": " | ".join(map(_where, result.warnings)),
+        "where": " | ".join(_where(finding, result) for finding in result.warnings),
         "declared": ", ".join(result.declared),
         "undeclared": ", ".join(result.undeclared),
         "author_stance": result.tags.stance,
-        "skip_chapters": _chapters(result.skip_chapters),
+        # A spreadsheet would take a bare "1-3" for a date.
+        "skip_chapters": in_chapters(result.skip_chapters, result),
         "not_assessed": ", ".join(result.not_assessed),
         "quotes": " | ".join(filter(None, map(_best_quote, result.warnings))),
     }
@@ -66,13 +68,8 @@ def _warnings(result: Result) -> str:
     return ", ".join(gap[result.status] + [finding.label for finding in result.warnings])
 
 
-def _where(finding: Finding) -> str:
-    return f"{finding.label} ({finding.score:.2f}) {_chapters(finding.chapters)}".rstrip()
-
-
-def _chapters(numbers: Sequence[int]) -> str:
-    # A spreadsheet would take a bare "1-3" for a date.
-    return f"chapter{'s' * (len(numbers) > 1)} {number_ranges(numbers)}" if numbers else ""
+def _where(finding: Finding, result: Result) -> str:
+    return f"{finding.label} ({finding.score:.2f}) {in_chapters(finding.chapters, result)}".rstrip()
 
 
 def _best_quote(finding: Finding) -> str | None:

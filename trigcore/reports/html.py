@@ -10,7 +10,8 @@ from string import Template
 from typing import TextIO
 
 from trigcore.avoid import answer_topics
-from trigcore.reports.terminal import counted, number_ranges, printable
+from trigcore.reports.chapters import chapter_numbers, in_chapters
+from trigcore.reports.terminal import counted, printable
 from trigcore.result import Finding, Passage, Result
 
 _STRIP_STEPS = 200
@@ -109,7 +110,7 @@ def _answers(result: Result) -> Iterator[str]:
         yield f'<li class="{kind}">{_text(topic)}: <b>{answer.status}</b>{note}</li>'
     yield "</ul>"
     if result.skip_chapters and result.chapters > 1:
-        yield f"<p>Chapters to skip: <b>{number_ranges(result.skip_chapters)}</b></p>"
+        yield f"<p>Chapters to skip: <b>{_text(chapter_numbers(result.skip_chapters, result))}</b></p>"
 
 
 def _warning(finding: Finding, result: Result) -> Iterator[str]:
@@ -124,9 +125,13 @@ def _warning(finding: Finding, result: Result) -> Iterator[str]:
     if any(passage.quote for passage in passages):
         yield f"<details><summary>{counted(len(passages), 'quote')}</summary>"
         for passage in passages:
-            chapter = f"Chapter {passage.chapter}, " if result.chapters > 1 else ""
+            chapter = (
+                f"Chapter {chapter_numbers([passage.chapter], result)}, "
+                if result.chapters > 1
+                else ""
+            )
             quote = _text(" ".join((passage.quote or "").split()))
-            yield f"<h3>{chapter}{_percent(passage.start, result)} in</h3>"
+            yield f"<h3>{_text(chapter)}{_percent(passage.start, result)} in</h3>"
             yield f"<blockquote>{quote}</blockquote>"
         yield "</details>"
     yield "</div>"
@@ -134,7 +139,7 @@ def _warning(finding: Finding, result: Result) -> Iterator[str]:
 
 def _where(finding: Finding, first: Passage, result: Result) -> str:
     if result.chapters > 1:
-        return f"chapter{'s' * (len(finding.chapters) > 1)} {number_ranges(finding.chapters)}"
+        return _text(in_chapters(finding.chapters, result))
     return f"first at {_percent(first.start, result)}"
 
 

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from trigcore.reports.terminal import counted, number_ranges, printable
+from trigcore.reports.chapters import chapter_numbers, in_chapters
+from trigcore.reports.terminal import counted, printable
 from trigcore.result import Finding, Result, Verdict
 
 _BOLD, _DIM, _RED, _YELLOW, _PLAIN = "1", "2", "31", "33", ""
@@ -72,7 +73,7 @@ def _where(finding: Finding, result: Result) -> str:
     if not finding.passages:
         return ""
     if result.chapters > 1:
-        return f"chapter{'s' * (len(finding.chapters) > 1)} {number_ranges(finding.chapters)}"
+        return in_chapters(finding.chapters, result)
     starts = sorted({100 * passage.start // result.characters for passage in finding.passages})
     more = f" and {len(starts) - _PLACES_SHOWN} more" if len(starts) > _PLACES_SHOWN else ""
     return "at " + ", ".join(f"{start}%" for start in starts[:_PLACES_SHOWN]) + more
@@ -94,4 +95,4 @@ def _answers(result: Result) -> Iterator[Line]:
             f"  Avoid {topic}: {answer.status}{note}",
         )
     if result.skip_chapters and result.chapters > 1:
-        yield _RED, f"  Chapters to skip: {number_ranges(result.skip_chapters)}"
+        yield _RED, f"  Chapters to skip: {chapter_numbers(result.skip_chapters, result)}"

@@ -1,7 +1,6 @@
 """Users' text made safe for a terminal, and small pieces of wording."""
 
 import re
-from collections.abc import Sequence
 
 # Control codes, lone surrogates, and the marks that reorder or break a line.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -14,14 +13,3 @@ def printable(text: str, keep: str = "") -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def number_ranges(numbers: Sequence[int]) -> str:
-    """Ascending numbers, such as `1-3, 7`."""
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1].append(number)
-        else:
-            runs.append([number])
-    return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)

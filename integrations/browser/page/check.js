@@ -58,7 +58,7 @@ class Check {
       this.#gaps.add(NEW_TEXT);
       this.#draw();
     });
-    const request = { text: story.text, avoid: topics, sensitivity };
+    const request = { text: story.text, tags: this.place.tags, avoid: topics, sensitivity };
     const reply = await chrome.runtime.sendMessage(request);
     if (current !== this) return;
     if (!foldPassages(story, flagged(reply, topics))) this.#gaps.add(NEW_TEXT);

@@ -1,21 +1,6 @@
 // What to tell the reader about a reply. Only a complete answer can be "clear".
 "use strict";
 
-// A tag that names a topic is quoted to the reader, who can tell "Death Eaters" from a death.
-const OTHER_NAMES = {
-  "sexual-assault": ["rape", "non con"],
-  "pornographic-content": ["smut", "sexual content", "porn"],
-  suicide: ["suicidal"],
-  "eating-disorders": ["eating disorder"],
-  miscarriages: ["miscarriage"],
-};
-
-function tagsNaming(topic, tags) {
-  const words = (text) => ` ${text.toLowerCase().replace(/[^\p{L}]+/gu, " ")} `;
-  const names = [topic, ...(OTHER_NAMES[topic] ?? [])].map(words);
-  return tags.filter((tag) => names.some((name) => words(tag).includes(name)));
-}
-
 /** The warnings to fold: the reader's topics, or all if they chose none. */
 function flagged(reply, topics) {
   return (reply.warnings ?? []).filter(({ label }) => !topics.length || topics.includes(label));
@@ -28,11 +13,8 @@ function summarise(reply, topics, place, pageGaps) {
   }
   const gaps = [reply.error?.message, ...pageGaps].filter(Boolean);
   const warned = reply.warnings.map(({ label }) => label);
-  const tagged = [...Object.keys(reply.scores), ...reply.not_assessed].filter(
-    (topic) => tagsNaming(topic, place.tags).length,
-  );
-  const listed = topics.length ? topics : [...new Set([...warned, ...tagged])];
-  const rows = listed.map((topic) => topicRow(topic, reply, place.tags, gaps.length > 0));
+  const listed = topics.length ? topics : [...new Set([...warned, ...reply.declared])];
+  const rows = listed.map((topic) => topicRow(topic, reply, gaps.length > 0));
   const unjudged = topics.length ? [] : reply.not_assessed;
   return {
     ...verdict(rows, gaps, topics.length > 0, place.name),
@@ -46,16 +28,15 @@ function summarise(reply, topics, place, pageGaps) {
   };
 }
 
-function topicRow(topic, reply, tags, incomplete) {
+function topicRow(topic, reply, incomplete) {
   const warning = reply.warnings.find(({ label }) => label === topic);
-  const naming = tagsNaming(topic, tags);
   if (warning) {
     const count = warning.passages.length + (warning.passages_omitted ?? 0);
     const places = count ? counted(count, "passage") : "place unknown, so nothing is folded";
     return { topic, tone: "found", answer: "found", detail: places };
   }
-  if (naming.length) {
-    const detail = `“${naming.join("”, “")}”: place unknown, so nothing is folded`;
+  if (reply.declared.includes(topic)) {
+    const detail = "by the author; place unknown, so nothing is folded";
     return { topic, tone: "found", answer: "tagged", detail };
   }
   if (!incomplete && reply.avoid?.[topic]?.status === "not found") {

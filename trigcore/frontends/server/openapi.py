@@ -51,10 +51,12 @@ def describe() -> Json:
 
 
 def _tag_text() -> Json:
+    tags = _STRINGS | {"description": "The author's own tags, which become `declared`."}
     request = {
         "type": "object",
         "required": ["text"],
-        "properties": {"id": {"type": ["string", "integer"]}, "text": _STRING} | _OPTIONS,
+        "properties": {"id": {"type": ["string", "integer"]}, "text": _STRING, "tags": tags}
+        | _OPTIONS,
         "additionalProperties": False,
     }
     return {
