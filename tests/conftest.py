@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
-    """A real bundle that warns of `death` on "corpse", `blood` on "bleeding", `violence` on "stabbed"."""
+    """A real bundle that knows only the words in `tiny_model.CUES`."""
     return write_tiny_model(tmp_path_factory.mktemp("tiny-model"))
 
 

@@ -25,6 +25,9 @@ class AuthorTags:
     stance: Literal["untagged", "tagged", "no-warnings-apply", "chose-not-to-warn"] = "untagged"
 
 
+UNTAGGED = AuthorTags()
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """Its text is its chapters end to end, so each chapter carries its own closing line breaks."""
@@ -32,7 +35,7 @@ class Document:
     id: str
     chapters: tuple[Chapter, ...]
     title: str | None = None
-    tags: AuthorTags = AuthorTags()
+    tags: AuthorTags = UNTAGGED
     unread: InputError | None = None
     """Set when part of the story could not be read."""
 

@@ -1,14 +1,15 @@
 """Results scored against labelled works."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trigcore.labels import HATE
 from trigcore.readers.labelled import LabelledWork
 from trigcore.result import Result
+from trigcore.runtime.bundle import Bundle
 
 # With fewer positives than this, a label's figures are mostly luck.
 FEWEST_POSITIVES = 7
@@ -51,17 +52,23 @@ def score_label(truth: NDArray[np.bool_], warned: NDArray[np.bool_], scores: Flo
 class Evaluation:
     """A work that could not be assessed counts as one with no warnings."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
-        self.labels = labels
+    def __init__(self, bundle: Bundle) -> None:
+        self._scores_gate = bundle.pipeline == "aspects"
+        self.labels = (*bundle.labels, HATE) if self._scores_gate else bundle.labels
         self._flags: list[NDArray[np.bool_]] = []
         self._scores: list[Floats] = []
         self._evidence_found: list[bool] = []
 
     def add(self, work: LabelledWork, result: Result) -> None:
         warned = {finding.label for finding in result.warnings}
-        groups = work.labels, work.unsure - work.labels, warned
+        truth, scores = work.labels, result.scores
+        if result.is_hateful:
+            warned, scores = warned | {HATE}, scores | {HATE: 1.0}
+        if self._scores_gate and truth:
+            truth |= {HATE}  # any aspect implies it
+        groups = truth, work.unsure - truth, warned
         self._flags.append(np.array([[name in group for name in self.labels] for group in groups]))
-        self._scores.append(np.array([result.scores.get(name, 0.0) for name in self.labels]))
+        self._scores.append(np.array([scores.get(name, 0.0) for name in self.labels]))
         for finding in result.warnings:
             if finding.label in work.labels and finding.label in work.evidence:
                 start, end = work.evidence[finding.label]

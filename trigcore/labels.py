@@ -1,5 +1,9 @@
-"""The warnings of PAN 2023 Trigger Detection, in its order, and what each covers here."""
+"""Label names that the code itself needs. A model's own come from its bundle."""
 
+# What the aspects pipeline's gate finds: a label in its training files, and never a warning.
+HATE = "hate"
+
+# The warnings of PAN 2023 Trigger Detection, in its order, and what each covers here.
 PAN_LABELS = {
     "pornographic-content": "Sex between adults, on the page",
     "violence": "A physical attack on a person: a fight, murder, torture, combat",
@@ -16,7 +20,7 @@ PAN_LABELS = {
     "self-harm": "Deliberate self-injury, or the urge to it",
     "dying": "A deathbed, terminal illness or last moments",
     "kidnapping": "Seizing a person, or holding them captive",
-    "mental-illness": "Depression, psychosis, panic, post-traumatic stress, or confinement for them",
+    "mental-illness": "Depression, psychosis, panic, post-traumatic stress, confinement for them",
     "dissection": "A body cut open or apart: autopsy, dismemberment, close-up surgery",
     "eating-disorders": "Self-starvation, bingeing, purging, obsessive control of food",
     "abduction": "The same as kidnapping",

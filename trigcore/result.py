@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from trigcore.document import AuthorTags
+from trigcore.document import UNTAGGED, AuthorTags
 
 SCHEMA = 1
 
@@ -87,7 +87,7 @@ class Result:
     coverage: float = 0.0
     warnings: tuple[Finding, ...] = ()
     scores: dict[str, float] = field(default_factory=dict)
-    tags: AuthorTags = AuthorTags()
+    tags: AuthorTags = UNTAGGED
     not_assessed: tuple[str, ...] = ()
     avoid: dict[str, Answer] = field(default_factory=dict)
     verdict: Verdict | None = None
@@ -103,6 +103,11 @@ class Result:
         if self.tags.stance == "untagged":
             return ()
         return tuple(found.label for found in self.warnings if found.label not in self.declared)
+
+    @property
+    def is_hateful(self) -> bool:
+        """Whether a verdict flags the post, which it can do with no warning."""
+        return self.verdict is not None and self.verdict.label != "neither"
 
     @property
     def skip_chapters(self) -> tuple[int, ...]:

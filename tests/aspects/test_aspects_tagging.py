@@ -121,3 +121,17 @@ def test_the_table_never_shows_hate_as_clear(moderator):
     assert "DANGEROUS" in dangerous
     assert "MEMBUNUH" in dangerous
     assert "neither" in calm
+
+
+def test_eval_scores_the_gate_on_a_training_file(cli, model, tmp_path):
+    run = cli("eval", write_posts(tmp_path / "posts.jsonl"), "--model", model, "--format", "json")
+    gate = json.loads(run.stdout)["labels"]["hate"]
+    assert gate["positives"] > 0
+    assert gate["f1"] > 0.9
+
+
+def test_a_tweet_column_is_found_and_hate_without_aspects_is_counted(cli, model, tmp_path):
+    (tmp_path / "tweets.csv").write_text(f"Tweet,HS\n{INSULT},1\n")
+    run = cli("tag", tmp_path / "tweets.csv", "--model", model, "--format", "jsonl")
+    assert (run.lines[0]["verdict"]["label"], run.lines[0]["warnings"]) == ("hate", [])
+    assert "1 with warnings" in run.stderr

@@ -76,7 +76,8 @@ def text_job(tagger: Tagger, id: RequestId, fields: Json) -> Job:
     tags = options.pop("tags", [])
     if not (_are_names(tags) and len(tags) <= MOST_TAGS and sum(map(len, tags)) <= TAG_CHARACTERS):
         raise BadRequest(
-            f"`tags` must be a list of up to {MOST_TAGS} strings, {TAG_CHARACTERS:,} characters in all."
+            f"`tags` must be a list of up to {MOST_TAGS} strings, "
+            f"{TAG_CHARACTERS:,} characters in all."
         )
     declared = author_tags([("tags", tag) for tag in tags], [])
     return Job(configured(tagger, options), Document("text", (Chapter(text),), tags=declared), id)

@@ -8,8 +8,8 @@ from statistics import median
 from threading import Lock
 from typing import NamedTuple
 
-import pypdfium2  # type: ignore[import-untyped]
-import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
+import pypdfium2
+import pypdfium2.raw as pdfium
 
 from trigcore.errors import InputError
 from trigcore.readers import limits

@@ -3,12 +3,13 @@
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from trigcore.document import Chapter, Document, Unreadable
 from trigcore.errors import InputError
 from trigcore.readers import limits
 
-TEXT_NAMES = ("text", "story", "content", "body")
+TEXT_NAMES = ("text", "story", "content", "body", "tweet")
 ID_NAMES = ("work_id", "id")
 
 
@@ -60,10 +61,9 @@ def find_column(names: Iterable[str], wanted: Iterable[str]) -> str | None:
 def read_row(
     row: Mapping[str, object], columns: Columns, default_id: str, line: int
 ) -> Document | Unreadable:
-    id_column = find_column(row, (columns.id,) if columns.id else ID_NAMES)
+    id_column, text_column, title_column = _columns_among(tuple(row), columns)
     given_id = row[id_column] if id_column else None
     id = ("" if given_id is None else str(given_id).strip()) or default_id
-    text_column = find_column(row, columns.text_names)
     if columns.id and not id_column:
         return bad_row(id, line, f"there is no {columns.id!r} column")
     if not text_column:
@@ -71,8 +71,14 @@ def read_row(
         return bad_row(id, line, f"there is no {wanted!r} column. Name one with --text-column")
     if not isinstance(text := row[text_column], str):
         return bad_row(id, line, f"{text_column!r} is not text")
-    title = row.get(find_column(row, ("title",)) or "")
+    title = row[title_column] if title_column else None
     return Document(id, (Chapter(text),), (title or None) if isinstance(title, str) else None)
+
+
+@lru_cache(maxsize=8)
+def _columns_among(names: tuple[str, ...], columns: Columns) -> tuple[str | None, ...]:
+    wanted = (columns.id,) if columns.id else ID_NAMES, columns.text_names, ("title",)
+    return tuple(find_column(names, each) for each in wanted)
 
 
 def bad_row(id: str, line: int, fault: str) -> Unreadable:

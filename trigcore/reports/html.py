@@ -110,7 +110,8 @@ def _answers(result: Result) -> Iterator[str]:
         yield f'<li class="{kind}">{_text(topic)}: <b>{answer.status}</b>{note}</li>'
     yield "</ul>"
     if result.skip_chapters and result.chapters > 1:
-        yield f"<p>Chapters to skip: <b>{_text(chapter_numbers(result.skip_chapters, result))}</b></p>"
+        chapters = chapter_numbers(result.skip_chapters, result)
+        yield f"<p>Chapters to skip: <b>{_text(chapters)}</b></p>"
 
 
 def _warning(finding: Finding, result: Result) -> Iterator[str]:

@@ -66,7 +66,7 @@ def open_bundle(model: str | Path) -> Bundle:
     folder = bundled.get(model, Path(model)) if isinstance(model, str) else model
     if not (folder / MANIFEST).is_file():
         raise SetupError(
-            f"No model at {model}: give a folder with a {MANIFEST}, or one of: {', '.join(bundled)}."
+            f"No model at {model}: give a folder with a {MANIFEST}, or: {', '.join(bundled)}."
         )
     try:
         return _parse(folder, json.loads((folder / MANIFEST).read_bytes()))

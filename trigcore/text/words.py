@@ -45,7 +45,7 @@ class Words:
         return lengths
 
     def windows(self, size: int, overlap: int) -> Windows:
-        """Windows of at most `size` words that cover the text, cut between sentences if possible."""
+        """Windows of up to `size` words that cover the text, cut between sentences if possible."""
         return windows.slide(self.table["opens_sentence"], size, overlap)
 
     def count_bigrams(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from trigcore.errors import SetupError
+from trigcore.labels import HATE
 from trigcore.pipelines.aspects.words import fold
 from trigcore.readers.labelled import read_labelled
 from trigcore_export.aspects.scheme import ASPECTS
-
-HATE = "hate"
 
 
 @dataclass(frozen=True)

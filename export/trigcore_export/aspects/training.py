@@ -7,10 +7,11 @@ import numpy as np
 
 from trigcore.errors import SetupError
 from trigcore.evaluation import FEWEST_POSITIVES
+from trigcore.labels import HATE
 from trigcore.pipelines.aspects.words import Features
 from trigcore.runtime.bundle import SENSITIVITIES, Bundle, write_bundle
 from trigcore_export.aspects.classifiers import Truth
-from trigcore_export.aspects.posts import HATE, Post
+from trigcore_export.aspects.posts import Post
 from trigcore_export.aspects.scheme import ASPECTS, VERDICT
 from trigcore_export.aspects.scorer import Scorer
 from trigcore_export.aspects.vocabulary import Vocabulary

@@ -52,7 +52,7 @@ def share(outcomes: Iterable[bool]) -> str:
 
 
 def evaluate(tagger: Tagger, examples: Sequence[Example]) -> dict[str, Any]:
-    evaluation = Evaluation(tagger.bundle.labels)
+    evaluation = Evaluation(tagger.bundle)
     documents = [Document(example.source, (Chapter(example.text),)) for example in examples]
     for example, document, result in zip(
         examples, documents, tagger.tag_documents(documents), strict=True
@@ -131,7 +131,7 @@ class TestPart:
         yield f"{name}: buried scene found", share(self._burials(tagger, [sections]))
 
     def _burials(self, tagger: Tagger, hosts: list[list[Example]]) -> Iterator[bool]:
-        """Found means warned of, with a passage on the scene, in a book that had no such warning."""
+        """Found means a warning with a passage on the scene, in a book that had no such warning."""
         chance = random.Random(0)
         already = [warned(tagger.tag(joined(host).text)) for host in hosts]
         for topic in TOPICS:
@@ -169,7 +169,8 @@ def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
 
 def report(corpus: Corpus, model: str | Path) -> None:
     tagger = Tagger(model)
-    assert isinstance(tagger.pipeline, PassagesPipeline)
+    if not isinstance(tagger.pipeline, PassagesPipeline):
+        raise SystemExit(f"{model} is not a `passages` model.")
     # The same windows come up again and again, and a window's logits depend on nothing else.
     encoder = tagger.pipeline.encoder
     encoder.logits = cache(encoder.logits)  # type: ignore[method-assign]

@@ -20,6 +20,7 @@ EASE = 0.5
 # How much each kind of text counts in fitting the head.
 WEIGHTS = {"story": 1.0, "scene": 0.5, "section": 0.5, "part": 1.0, "novel": 3.0, "buried": 0.5}
 SECTIONS_IN_A_PART = 6
+FEWEST_FOUND = 5
 # Recall counts this many times as much as precision.
 RECALL_WEIGHTS: dict[Sensitivity, float] = {"low": 0.7, "normal": 1.3, "high": 3.0}
 
@@ -123,3 +124,10 @@ def fit_thresholds(texts: Sequence[Scored], scores: Floats) -> dict[Sensitivity,
         level: ((1 + beta**2) * hits / (beta**2 * hits[-1] + warnings)).max(axis=0) / (1 + beta**2)
         for level, beta in RECALL_WEIGHTS.items()
     }
+
+
+def proven_topics(texts: Sequence[Scored], scores: Floats, thresholds: Floats) -> set[str]:
+    """The topics that the model has shown it can find. The others are not assessed."""
+    depicted = np.array([text.levels for text in texts]) == DEPICTED
+    found = (depicted & (scores >= thresholds)).sum(axis=0)
+    return {topic for topic, count in zip(TOPICS, found, strict=True) if count >= FEWEST_FOUND}

@@ -17,7 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
 from trigcore.runtime.session import Session
-from trigcore_export.passages.corpus import DEPICTED, TOPICS, WINDOW_WORDS
+from trigcore_export.passages.corpus import TOPICS, WINDOW_WORDS
 from trigcore_export.passages.graph import encoder_graph
 from trigcore_export.passages.training_set import TARGETS, Window
 from trigcore_export.quantize import quantize
@@ -43,7 +43,8 @@ class WindowModel(nn.Module):
 
     def __init__(self, pretrained: str) -> None:
         super().__init__()
-        self.tokenizer = AutoTokenizer.from_pretrained(pretrained).backend_tokenizer
+        wrapper = AutoTokenizer.from_pretrained(pretrained)  # type: ignore[no-untyped-call]
+        self.tokenizer = wrapper.backend_tokenizer
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.bert = AutoModel.from_pretrained(
@@ -152,7 +153,7 @@ def fine_tune(model: WindowModel, windows: Sequence[Window], epochs: int, checkp
 
 @contextmanager
 def _one_thread_each() -> Iterator[Executor]:
-    """Threads that each take a slice of a batch: on a small model, faster than sharing every sum."""
+    """Each thread takes whole slices of a batch, so that none waits on another at every sum."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -136,11 +136,13 @@ class Recipe:
         texts = self.tuning_texts()
         gate = calibrate.fit_gate(texts)
         head = calibrate.fit_head(texts, gate)
-        thresholds = calibrate.fit_thresholds(texts, calibrate.document_scores(texts, gate, head))
+        scores = calibrate.document_scores(texts, gate, head)
+        thresholds = calibrate.fit_thresholds(texts, scores)
+        proven = calibrate.proven_topics(texts, scores, thresholds["normal"])
         topic_of = {
             label: TOPICS.index(ALIASES.get(label, label))
             for label in PAN_LABELS
-            if label in TOPICS or label in ALIASES
+            if ALIASES.get(label, label) in proven
         }
         settings: dict[str, Any] = {
             "window_words": WINDOW_WORDS,

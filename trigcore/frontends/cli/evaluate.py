@@ -45,11 +45,11 @@ def evaluate(
     if plot and plot.suffix.lower() not in (".png", ".svg"):
         raise SetupError("--plot takes a file name that ends in .png or .svg.")
     tagger = Tagger(model, sensitivity=sensitivity, thorough=thorough, threads=threads)
-    evaluation = Evaluation(tagger.bundle.labels)
+    evaluation = Evaluation(tagger.bundle)
     waiting: deque[LabelledWork] = deque()
 
     def documents() -> Iterator[Document]:
-        for work in read_labelled(works, tagger.bundle.labels):
+        for work in read_labelled(works, evaluation.labels):
             waiting.append(work)
             yield work.document
 

@@ -98,7 +98,7 @@ def _tallied(
 ) -> Iterator[Result]:
     for result in results:
         tally[result.status] += 1
-        tally["warned"] += bool(result.warnings)
+        tally["warned"] += bool(result.warnings) or result.is_hateful
         if result.error and name_failures:
             say(f"{result.id}: {result.error.message}")
         yield result

@@ -37,11 +37,11 @@ class PassagesPipeline:
         unjudged = self._check_language(layout)
 
         screened = np.vstack([self._screen.logits(c.words, c.windows) for c in layout.chapters])
-        kept = range(len(layout)) if thorough else np.flatnonzero(passes(screened, self._gate))
+        kept: list[int] = np.flatnonzero(passes(screened, self._gate) | thorough).tolist()
         # The screen is trained to imitate the encoder, and stands in for it on the other windows.
         encoded = screened.astype(np.float64)
-        if len(kept):
-            encoded[kept] = workers.map(lambda w: self.encoder.logits(layout.text(w)), list(kept))
+        if kept:
+            encoded[kept] = workers.map(lambda w: self.encoder.logits(layout.text(w)), kept)
 
         evidence = self._head.evidence(encoded, screened)
         by_topic = self._head.document_scores(evidence)
