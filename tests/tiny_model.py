@@ -30,7 +30,7 @@ def write_tiny_model(folder):
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
     tokenizer.enable_truncation(8)  # the runtime must ignore a saved limit
 
-    logits = np.full((len(vocabulary), len(TOPICS)), -7, dtype=np.float32)
+    logits = np.full((len(vocabulary), len(TOPICS)), -5, dtype=np.float32)
     screen = np.zeros((len(CUES), len(TOPICS)), dtype=np.int8)
     for row, (word, (topic, logit, noticed)) in enumerate(CUES.items()):
         logits[vocabulary[word], TOPICS.index(topic)] = logit
@@ -70,7 +70,7 @@ def write_tiny_model(folder):
                 keys=clean(" ".join(CUES)).keys, weights=screen, scale=0.1 * ones, bias=-5 * ones
             ),
             "head.npz": pack_arrays(
-                screen_weight=0 * ones, weights=np.outer(ones, [1.0, 0, 0]), bias=0 * ones
+                screen_weight=0 * ones, weights=np.outer(ones, [1.0, 0, 0, 0]), bias=0 * ones
             ),
         },
     )

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from trigcore.pipelines.passages.head import Floats, Head, summarise
 from trigcore.pipelines.passages.screen import passes
 from trigcore.runtime.bundle import Sensitivity
-from trigcore_export.passages.corpus import DEPICTED, MENTIONED, TOPICS, Corpus, Example
+from trigcore_export.passages.corpus import ABSENT, DEPICTED, MENTIONED, TOPICS, Corpus, Example
 
 SCREEN_WEIGHT = 0.25
 NOVEL_COVERAGE = 0.13
@@ -19,6 +19,8 @@ NOVEL_WINDOWS = 800
 EASE = 0.5
 # How much each kind of text counts in fitting the head.
 WEIGHTS = {"story": 1.0, "scene": 0.5, "section": 0.5, "part": 1.0, "novel": 3.0, "buried": 0.5}
+# A list of false warnings on every novel would teach readers to ignore the true ones.
+ABSENT_IN_NOVEL_WEIGHT = 3.0
 SECTIONS_IN_A_PART = 6
 FEWEST_FOUND = 5
 # Recall counts this many times as much as precision.
@@ -83,22 +85,25 @@ def fit_gate(texts: Sequence[Scored]) -> dict[str, Any]:
     }
 
 
-def _evidence(text: Scored, gate: dict[str, Any], head: Head) -> Floats:
-    encoded = np.where(passes(text.screened, gate)[:, None], text.encoded, text.screened)
+def _evidence(text: Scored, gate: dict[str, Any], head: Head, thorough: bool = False) -> Floats:
+    kept = passes(text.screened, gate) | thorough
+    encoded = np.where(kept[:, None], text.encoded, text.screened)
     return head.evidence(encoded.astype(np.float64), text.screened)
 
 
 def fit_head(texts: Sequence[Scored], gate: dict[str, Any]) -> Head:
-    """One logistic regression for all topics, with a small offset for each."""
+    """One logistic regression for all topics, screened or thorough, with a small offset for each."""
     topics = len(TOPICS)
     head = Head(np.full(topics, SCREEN_WEIGHT), np.empty(0), np.empty(0))
     # Scaled up, so that the penalty falls on the offsets and hardly on the shared weights.
     scale = 10
-    features = np.array(
-        [np.hstack([scale * summarise(_evidence(t, gate, head)), np.eye(topics)]) for t in texts]
-    )
-    levels = np.array([text.levels for text in texts])
-    weights = np.outer([WEIGHTS[text.kind] for text in texts], np.ones(topics))
+    cases = [(text, thorough) for text in texts for thorough in (False, True)]
+    summaries = (summarise(_evidence(text, gate, head, thorough)) for text, thorough in cases)
+    features = np.array([np.hstack([scale * summary, np.eye(topics)]) for summary in summaries])
+    levels = np.array([text.levels for text, _ in cases])
+    weights = np.outer([WEIGHTS[text.kind] / 2 for text, _ in cases], np.ones(topics))
+    is_novel = np.array([[text.kind == "novel"] for text, _ in cases])
+    weights[is_novel & (levels == ABSENT)] *= ABSENT_IN_NOVEL_WEIGHT
     sure = levels != MENTIONED
     model = LogisticRegression(C=0.3, solver="newton-cholesky")
     model.fit(features[sure], levels[sure] == DEPICTED, sample_weight=weights[sure])

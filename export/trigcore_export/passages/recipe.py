@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 EPOCHS = 3
-DISTILLED_WINDOWS = 20_000
+DISTILLED_WINDOWS = 16_000
 
 
 @dataclass

@@ -9,18 +9,27 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+# Past this many windows a text is a book, and its length weighs differently.
+STORY_WINDOWS = 50
+
 
 def sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
+def _amount(evidence: Floats) -> Floats:
+    """Nearly 1 for a clear window and nearly 0 for a faint one, of which a novel has hundreds."""
+    return sigmoid(2 * evidence + 1)
+
+
 def summarise(evidence: Floats) -> Floats:
     """For each topic: its best window, how much evidence there is in all, and the text's length.
 
-    A long text offers more chances of a stray high window, which the length term offsets.
+    A long text offers more chances of a stray high window, which the length terms offset.
     """
-    length = np.full(evidence.shape[1], np.log(len(evidence)))
-    return np.column_stack([evidence.max(axis=0), np.log1p(sigmoid(evidence).sum(axis=0)), length])
+    lengths = np.log([len(evidence), max(len(evidence) / STORY_WINDOWS, 1)])
+    amount = np.log1p(_amount(evidence).sum(axis=0))
+    return np.column_stack([evidence.max(axis=0), amount, np.tile(lengths, (len(amount), 1))])
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,6 @@ class Head:
 
     def window_scores(self, evidence: Floats, topic: int) -> Floats:
         """What each window would score as a text of its own."""
-        best, amount, _ = self.weights[topic]
+        best, amount, *_ = self.weights[topic]
         column = evidence[:, topic]
-        return sigmoid(best * column + amount * np.log1p(sigmoid(column)) + self.bias[topic])
+        return sigmoid(best * column + amount * np.log1p(_amount(column)) + self.bias[topic])
