@@ -17,6 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
 from trigcore.runtime.session import Session
+from trigcore_export.hardware import mixed_precision, training_device
 from trigcore_export.passages.corpus import TOPICS, WINDOW_WORDS
 from trigcore_export.passages.graph import encoder_graph
 from trigcore_export.passages.training_set import TARGETS, Window
@@ -25,7 +26,7 @@ from trigcore_export.quantize import quantize
 log = logging.getLogger(__name__)
 
 BATCH = 24
-SLICE = 4
+SLICE = 6
 LEARNING_RATE = 1.5e-4
 LAYER_DECAY = 0.85
 HEAD_LEARNING_RATE = 2e-3
@@ -52,6 +53,7 @@ class WindowModel(nn.Module):
             add_pooling_layer=False,
             attention_probs_dropout_prob=0.0,
             hidden_dropout_prob=0.0,
+            attn_implementation="eager",  # the fused kernel is slow to differentiate on a CPU
         )
         # Frozen, so that words the labelled text lacks stay beside their synonyms.
         self.bert.embeddings.requires_grad_(False)
@@ -117,7 +119,7 @@ def _set_among(scene: str, other: str, chance: random.Random) -> str:
 
 def fine_tune(model: WindowModel, windows: Sequence[Window], epochs: int, checkpoint: Path) -> None:
     """Seeded, and resumes from `checkpoint` if that exists."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = training_device()
     model.to(device)
     chance = random.Random(0)
     batches = [batch for _ in range(epochs) for batch in _epoch(model, windows, chance)]
@@ -169,7 +171,8 @@ def _backpropagate(model: WindowModel, batch: Batch, pool: Executor) -> float:
 
     def differentiate(examples: Batch) -> tuple[float, tuple[Tensor, ...]]:
         texts, levels = zip(*examples, strict=True)
-        logits = model(texts)
+        with mixed_precision(parameters[0].device):
+            logits = model(texts).float()
         targets = logits.new_tensor(TARGETS[np.array(levels)])
         weights = torch.where(targets == 1, POSITIVE_WEIGHT, 1.0) / BATCH
         loss = nn.functional.binary_cross_entropy_with_logits(
