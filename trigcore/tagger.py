@@ -8,16 +8,17 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from threading import Event
-from typing import Self
+from typing import Literal, Self
 
 from trigcore.avoid import answer_topics
 from trigcore.batches import batches
 from trigcore.document import AuthorTags, Chapter, Document, Unreadable
 from trigcore.errors import InputError, SetupError
-from trigcore.pipelines import Assessment, BatchPipeline, load_pipeline
+from trigcore.pipelines import Assessment, BatchPipeline, Pipeline, load_pipeline
 from trigcore.readers import read_bytes, read_paths
 from trigcore.result import Finding, Problem, Result
-from trigcore.runtime.bundle import SENSITIVITIES, Sensitivity, open_bundle
+from trigcore.runtime.bundle import SENSITIVITIES, Bundle, Sensitivity, open_bundle
+from trigcore.runtime.session import Device, has_cuda_provider
 from trigcore.runtime.workers import Progress, Workers, ordered_map
 from trigcore.text import count_words
 
@@ -27,26 +28,28 @@ class Tagger:
 
     `model` is a bundled model's name or a folder. `thorough` encodes every window, not only
     those that pass the screen. `avoid` names a reader's topics, each of which then gets an
-    answer; it implies `thorough`. `quotes` adds each passage's text.
+    answer; it implies `thorough`. `quotes` adds each passage's text. `device` is where the
+    model runs: `auto` takes CUDA if it works, and the attribute `device` says which it took.
     """
 
     def __init__(
         self,
-        model: str | Path = "default",
+        model: str | Path | Bundle = "default",
         *,
         sensitivity: Sensitivity = "normal",
         avoid: Iterable[str] = (),
         thorough: bool = False,
         quotes: bool = False,
         threads: int | None = None,
+        device: Device | Literal["auto"] = "auto",
     ) -> None:
-        self.bundle = open_bundle(model)
         if threads is not None and threads < 1:
             raise SetupError("The number of threads must be at least 1.")
+        bundle = model if isinstance(model, Bundle) else open_bundle(model)
+        self.device, self.bundle, self.pipeline = _load(bundle, device)
         self._configure(sensitivity, avoid, thorough, quotes)
         self._threads = threads or _usable_cores()
         self._not_assessed = self.bundle.not_assessed
-        self.pipeline = load_pipeline(self.bundle)
         self._pool = ThreadPoolExecutor(self._threads, "trigcore-model")
 
     def with_options(
@@ -204,6 +207,18 @@ class Tagger:
         close = get_close_matches(name.lower(), self.bundle.labels, n=1)
         hint = f"Did you mean {close[0]!r}?" if close else "`trigcore labels` lists them."
         raise SetupError(f"The model has no label {name!r}. {hint}")
+
+
+def _load(bundle: Bundle, device: str) -> tuple[Device, Bundle, Pipeline | BatchPipeline]:
+    if device not in ("auto", "cpu", "cuda"):
+        raise SetupError("The device must be one of: auto, cpu, cuda.")
+    if device == "cuda" or (device == "auto" and has_cuda_provider()):
+        try:
+            return "cuda", bundle.in_float(), load_pipeline(bundle.in_float(), "cuda")
+        except SetupError:
+            if device == "cuda":
+                raise
+    return "cpu", bundle, load_pipeline(bundle, "cpu")
 
 
 def _failure(id: str, error: InputError, tags: AuthorTags) -> Result:

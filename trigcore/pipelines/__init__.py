@@ -9,9 +9,10 @@ from trigcore.document import Document
 from trigcore.errors import InputError, SetupError
 from trigcore.result import Finding, Verdict
 from trigcore.runtime.bundle import Bundle, Sensitivity, damaged
+from trigcore.runtime.session import Device
 from trigcore.runtime.workers import Workers
 
-PIPELINES = ("passages", "aspects")
+PIPELINES = ("passages", "hierarchical", "topics", "aspects")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class BatchPipeline(Protocol):
         ...
 
 
-def load_pipeline(bundle: Bundle) -> Pipeline | BatchPipeline:
+def load_pipeline(bundle: Bundle, device: Device = "cpu") -> Pipeline | BatchPipeline:
     if bundle.pipeline not in PIPELINES:
         raise SetupError(
             f"The model in {bundle.folder} needs the pipeline {bundle.pipeline!r}, which this "
@@ -51,7 +52,7 @@ def load_pipeline(bundle: Bundle) -> Pipeline | BatchPipeline:
         )
     module = import_module(f"{__name__}.{bundle.pipeline}")
     try:
-        pipeline: Pipeline | BatchPipeline = module.load(bundle)
+        pipeline: Pipeline | BatchPipeline = module.load(bundle, device)
     except SetupError:
         raise
     except (LookupError, TypeError, ValueError) as error:

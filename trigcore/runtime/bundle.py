@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -19,6 +19,7 @@ BUNDLED = Path(__file__).parent.parent / "models"
 
 Sensitivity = Literal["low", "normal", "high"]
 SENSITIVITIES: tuple[Sensitivity, ...] = get_args(Sensitivity)
+Thresholds = Mapping[Sensitivity, Mapping[str, float]]
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,20 @@ class Bundle:
     pipeline: str
     labels: tuple[str, ...]
     descriptions: Mapping[str, str]
-    thresholds: Mapping[Sensitivity, Mapping[str, float]]
+    thresholds: Thresholds
     """A label without thresholds is not assessed."""
     settings: Mapping[str, Any]
     licence: str
     hashes: Mapping[str, str]
+    float_thresholds: Thresholds | None = None
+    """Present if the model has float graphs, which CUDA needs."""
+    is_float: bool = False
+
+    def in_float(self) -> "Bundle":
+        """The same model on its float graphs, whose scores differ a little."""
+        if self.float_thresholds is None:
+            raise SetupError(f"The model in {self.folder} runs only on the CPU. Use --device cpu.")
+        return replace(self, id=f"{self.id}-float", thresholds=self.float_thresholds, is_float=True)
 
     @property
     def assessed(self) -> tuple[str, ...]:
@@ -87,19 +97,24 @@ def _parse(folder: Path, manifest: dict[str, Any]) -> Bundle:
     if not assessed or not set(assessed) <= set(labels):
         raise ValueError("the thresholds do not match the labels")
     digest = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
+
+    def thresholds(key: str) -> Thresholds:
+        return {
+            level: {label: float(manifest[key][level][label]) for label in assessed}
+            for level in SENSITIVITIES
+        }
+
     return Bundle(
         folder=folder,
         id=f"{manifest['name']}-{digest[:8]}",
         pipeline=manifest["pipeline"],
         labels=labels,
         descriptions=dict(manifest["labels"]),
-        thresholds={
-            level: {label: float(manifest["thresholds"][level][label]) for label in assessed}
-            for level in SENSITIVITIES
-        },
+        thresholds=thresholds("thresholds"),
         settings=dict(manifest["settings"]),
         licence=manifest["licence"],
         hashes=dict(manifest["files"]),
+        float_thresholds=thresholds("float_thresholds") if "float_thresholds" in manifest else None,
     )
 
 
@@ -116,10 +131,11 @@ def write_bundle(
     name: str,
     pipeline: str,
     labels: Mapping[str, str],
-    thresholds: Mapping[Sensitivity, Mapping[str, float]],
+    thresholds: Thresholds,
     settings: Mapping[str, Any],
     licence: str,
     files: Mapping[str, bytes],
+    float_thresholds: Thresholds | None = None,
 ) -> Bundle:
     """`labels` gives each label's description, in the labels' order."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -132,6 +148,7 @@ def write_bundle(
         "licence": licence,
         "labels": dict(labels),
         "thresholds": thresholds,
+        **({"float_thresholds": float_thresholds} if float_thresholds else {}),
         "settings": settings,
         "files": {key: hashlib.sha256(content).hexdigest() for key, content in files.items()},
     }

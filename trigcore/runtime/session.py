@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import NDArray
 
@@ -13,7 +13,14 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
+Device = Literal["cpu", "cuda"]
+
+_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _ERRORS_ONLY = 3
+
+
+def has_cuda_provider() -> bool:
+    return _PROVIDERS["cuda"] in onnxruntime.get_available_providers()
 
 
 class Session:
@@ -22,17 +29,27 @@ class Session:
     Callers spread whole inputs over threads instead, so no sum's order depends on their number.
     """
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, graph: bytes, device: Device = "cpu") -> None:
+        if device == "cuda":
+            if not has_cuda_provider():
+                raise SetupError(
+                    "This ONNX Runtime has no CUDA provider. To get one: pip uninstall onnxruntime "
+                    '&& pip install "onnxruntime-gpu[cuda,cudnn]"'
+                )
+            onnxruntime.preload_dlls()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = _ERRORS_ONLY
         options.enable_mem_pattern = False  # it would keep a plan for every input length
         try:
             self._session = onnxruntime.InferenceSession(
-                graph, options, providers=["CPUExecutionProvider"], enable_fallback=False
+                graph, options, providers=[_PROVIDERS[device]], enable_fallback=False
             )
         except Exception as error:  # its exceptions share no base class
             raise SetupError(f"ONNX Runtime cannot load the model's graph: {error}") from error
+        # When a provider fails to start, ONNX Runtime quietly takes the CPU.
+        if _PROVIDERS[device] not in self._session.get_providers():
+            raise SetupError("CUDA did not start. Check the GPU's driver, or use --device cpu.")
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
         outputs: list[NDArray[Any]] = self._session.run(None, inputs)

@@ -19,6 +19,9 @@ Model = Annotated[str, typer.Option(metavar="NAME|DIR", help="A bundled model, o
 Threads = Annotated[
     int | None, typer.Option(min=1, show_default="all cores", help="Threads to use.")
 ]
+DeviceOption = Annotated[
+    Literal["auto", "cpu", "cuda"], typer.Option(help="auto: CUDA if it works, or else the CPU.")
+]
 Thorough = Annotated[bool, typer.Option("--thorough", help="Encode every window; no screen.")]
 SensitivityOption = Annotated[
     Literal["low", "normal", "high"],

@@ -13,6 +13,7 @@ from trigcore.document import Document, Unreadable
 from trigcore.errors import SetupError
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
+    DeviceOption,
     IdColumn,
     Model,
     SensitivityOption,
@@ -47,6 +48,7 @@ def tag(
     thorough: Thorough = False,
     model: Model = "default",
     threads: Threads = None,
+    device: DeviceOption = "auto",
     text_column: TextColumn = None,
     id_column: IdColumn = None,
 ) -> None:
@@ -61,6 +63,7 @@ def tag(
         thorough=thorough,
         quotes=quotes,
         threads=threads,
+        device=device,
     )
     listing = list_inputs(paths)
     tally: Counter[str] = Counter()
@@ -74,7 +77,8 @@ def tag(
 
         results = _tallied(tagger.tag_documents(documents()), tally, name_failures=format == "pan")
         write_report(format, _shown(results, bar, stream) if bar else results, stream)
-    say(_summary(tally, listing.passed_over))
+    ran_on = f" Ran on {tagger.device.upper()}." * (device == "auto")
+    say(_summary(tally, listing.passed_over) + ran_on)
     if tally["error"] or tally["partial"]:
         raise typer.Exit(INCOMPLETE)
 

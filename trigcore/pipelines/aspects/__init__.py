@@ -16,7 +16,7 @@ from trigcore.pipelines.aspects.windows import cut_windows
 from trigcore.pipelines.aspects.words import CACHED_WORDS, Preprocessing, find_tokens, load_stemmer
 from trigcore.result import Finding
 from trigcore.runtime.bundle import Bundle, Sensitivity
-from trigcore.runtime.session import Session
+from trigcore.runtime.session import Device, Session
 
 # Bounds the memory that one very long text can take.
 ROWS_AT_ONCE = 1024
@@ -33,7 +33,7 @@ class _Post:
 
 
 class AspectsPipeline:
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, device: Device) -> None:
         settings, lists = bundle.settings, json.loads(bundle.read("words.json"))
         if settings["features"] == "stems":
             load_stemmer()  # a missing extra must stop the run before it starts
@@ -43,8 +43,8 @@ class AspectsPipeline:
             json.loads(bundle.read("idf.json")),
             lists["lexicon"],
         )
-        self._gate = Session(bundle.read("gate.onnx"))
-        self._aspects = Session(bundle.read("aspects.onnx"))
+        self._gate = Session(bundle.read("gate.onnx"), device)
+        self._aspects = Session(bundle.read("aspects.onnx"), device)
         self._labels = bundle.assessed
         self._thresholds = bundle.thresholds
         self._gate_thresholds = {

@@ -14,11 +14,12 @@ from trigcore.pipelines.passages.layout import Layout
 from trigcore.pipelines.passages.screen import Screen, passes
 from trigcore.result import Finding
 from trigcore.runtime.bundle import Bundle
+from trigcore.runtime.session import Device
 from trigcore.runtime.workers import Workers
 
 
 class PassagesPipeline:
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, device: Device) -> None:
         settings = bundle.settings
         self._window = settings["window_words"], settings["window_overlap"]
         self._gate = settings["gate"]

@@ -1,0 +1,8 @@
+"""`trigcore train`: one command for each pipeline."""
+
+import typer
+
+from trigcore.frontends.cli.train import aspects
+
+app = typer.Typer(help="Train a model on your own labelled texts.", no_args_is_help=True)
+app.command("aspects")(aspects.aspects)
