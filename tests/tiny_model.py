@@ -64,6 +64,7 @@ def write_tiny_model(folder):
         licence="MIT",
         files={
             "encoder.onnx": model.SerializeToString(),
+            "encoder.weights": b"all in the graph",
             "tokenizer.json": tokenizer.to_str().encode(),
             "common-words.txt": COMMON_WORDS.read_bytes(),
             "screen.npz": pack_arrays(

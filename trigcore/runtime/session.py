@@ -27,9 +27,12 @@ class Session:
     """A graph that runs on the calling thread.
 
     Callers spread whole inputs over threads instead, so no sum's order depends on their number.
+    `files` are those in which the graph keeps its weights, by name.
     """
 
-    def __init__(self, graph: bytes, device: Device = "cpu") -> None:
+    def __init__(
+        self, graph: bytes, device: Device = "cpu", files: Mapping[str, bytes] | None = None
+    ) -> None:
         if device == "cuda":
             if not has_cuda_provider():
                 raise SetupError(
@@ -41,6 +44,10 @@ class Session:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = _ERRORS_ONLY
         options.enable_mem_pattern = False  # it would keep a plan for every input length
+        if files:
+            options.add_external_initializers_from_files_in_memory(
+                list(files), list(files.values()), list(map(len, files.values()))
+            )
         try:
             self._session = onnxruntime.InferenceSession(
                 graph, options, providers=[_PROVIDERS[device]], enable_fallback=False

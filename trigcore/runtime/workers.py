@@ -40,6 +40,8 @@ class Workers:
     threads: int
     progress: Progress | None = None
     cancel: Event | None = None
+    begin: Callable[[str], None] = lambda stage: None
+    """Told of each stage as it starts, so that it can be timed."""
 
     def map(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         outcomes = []

@@ -173,7 +173,7 @@ def report(corpus: Corpus, model: str | Path) -> None:
         raise SystemExit(f"{model} is not a `passages` model.")
     # The same windows come up again and again, and a window's logits depend on nothing else.
     encoder = tagger.pipeline.encoder
-    encoder.logits = cache(encoder.logits)  # type: ignore[method-assign]
+    encoder.run_alone = cache(encoder.run_alone)  # type: ignore[method-assign]
     test = TestPart(corpus)
     taggers = {level: tagger.with_options(sensitivity=level) for level in SENSITIVITIES}
     columns = {str(name): test.measures(each) for name, each in taggers.items()}

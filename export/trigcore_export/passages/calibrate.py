@@ -92,7 +92,7 @@ def _evidence(text: Scored, gate: dict[str, Any], head: Head, thorough: bool = F
 
 
 def fit_head(texts: Sequence[Scored], gate: dict[str, Any]) -> Head:
-    """One logistic regression for all topics, screened or thorough, with a small offset for each."""
+    """One logistic regression for all topics, screened or thorough, with an offset for each."""
     topics = len(TOPICS)
     head = Head(np.full(topics, SCREEN_WEIGHT), np.empty(0), np.empty(0))
     # Scaled up, so that the penalty falls on the offsets and hardly on the shared weights.

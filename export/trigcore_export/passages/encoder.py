@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,12 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
-from trigcore.runtime.session import Session
+from trigcore.pipelines.passages.encoder import TOKENIZER_FILE, Encoder
 from trigcore_export.hardware import mixed_precision, training_device
 from trigcore_export.passages.corpus import TOPICS, WINDOW_WORDS
-from trigcore_export.passages.graph import encoder_graph
+from trigcore_export.passages.graph import as_exported, encoder_graphs
+from trigcore_export.passages.scoring import encode_windows
 from trigcore_export.passages.training_set import TARGETS, Window
-from trigcore_export.quantize import quantize
 
 log = logging.getLogger(__name__)
 
@@ -188,14 +189,18 @@ def _backpropagate(model: WindowModel, batch: Batch, pool: Executor) -> float:
 
 
 @torch.no_grad()
-def export(model: WindowModel, samples: Sequence[str]) -> bytes:
-    """The int8 graph. Its float form is first checked against the model on `samples`."""
+def export(model: WindowModel, samples: Sequence[str]) -> dict[str, bytes]:
+    """The encoder's files. The float graph is first checked against the model on `samples`."""
     weights = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
     config = model.bert.config
-    graph = encoder_graph(weights, config.num_hidden_layers, config.num_attention_heads)
-    session = Session(graph.SerializeToString())
-    for text in samples:
-        tokens = model.tokenizer.encode(text).ids
-        exported = session.run({"tokens": np.array(tokens, dtype=np.int64)})[0]
-        np.testing.assert_allclose(exported, model([tokens])[0].numpy(), atol=1e-4, rtol=1e-4)
-    return quantize(graph)
+    files = encoder_graphs(weights, config.num_hidden_layers, config.num_attention_heads)
+    files[TOKENIZER_FILE] = model.tokenizer.to_str().encode()
+    rounded = deepcopy(model)
+    rounded.load_state_dict({name: torch.tensor(w) for name, w in as_exported(weights).items()})
+    np.testing.assert_allclose(
+        encode_windows(Encoder(files.__getitem__, is_float=True), samples),
+        rounded([model.tokenizer.encode(text).ids for text in samples]).numpy(),
+        atol=1e-4,
+        rtol=1e-4,
+    )
+    return files

@@ -1,7 +1,8 @@
-"""The encoder as an ONNX graph for one unpadded window.
+"""The encoder as ONNX graphs: int8 for one window on a CPU, and float for batches on a GPU.
 
-It has no batch axis. That keeps ONNX Runtime from fusing Attention and SkipLayerNormalization,
-whose CPU kernels are slower at this size than the plain operators.
+Both keep their matrices in one shared file of int8 weights, so the float graph adds nothing to the
+bundle's size. They are built from plain operators, because at this size ONNX Runtime's fused
+Attention and SkipLayerNormalization are slower.
 """
 
 from collections.abc import Mapping
@@ -12,19 +13,47 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from trigcore.pipelines.passages.encoder import FLOAT_FILE, INT8_FILE, LONGEST_PIECE, WEIGHTS_FILE
 from trigcore_export.quantize import IR_VERSION, OPSET
 
 Floats = NDArray[np.float32]
 Weights = Mapping[str, Floats]
-_FUSED = "com.microsoft"
+_CONTRIB = "com.microsoft"
 _EPSILON = 1e-12
+# Full-range weights overflow the 16-bit sums of CPUs without VNNI.
+_LARGEST_WEIGHT = 63
 
 
-class _Builder:
-    def __init__(self, weights: Weights) -> None:
-        self.weights = weights
+def _rounded(matrix: Floats, axis: int, largest: int) -> tuple[NDArray[np.int8], Floats]:
+    """Integers, and the scale of each row or column."""
+    scale = np.maximum(np.abs(matrix).max(axis=axis, keepdims=True), 1e-12) / np.float32(largest)
+    return np.round(matrix / scale).astype(np.int8), scale
+
+
+class _Int8Builder:
+    batch_axes = 0
+
+    def __init__(self, weights: Weights, heads: int) -> None:
+        self.weights, self.heads = weights, heads
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
+        self.shared = bytearray()
+
+    def build(self, layers: int) -> bytes:
+        hidden = self.embed("tokens")
+        for layer in range(layers):
+            hidden = self._layer(hidden, f"bert.encoder.layer.{layer}")
+        logits, batch = self._pool(hidden), ["batch"] * self.batch_axes
+        graph = helper.make_graph(
+            self.nodes,
+            "window encoder",
+            [helper.make_tensor_value_info("tokens", TensorProto.INT64, [*batch, "length"])],
+            [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [*batch, "topics"])],
+            self.constants,
+        )
+        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(_CONTRIB, 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+        return bytes(model.SerializeToString())
 
     def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
@@ -34,79 +63,119 @@ class _Builder:
 
     def _constant(self, value: NDArray[Any]) -> str:
         name = f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        tensor = numpy_helper.from_array(np.ascontiguousarray(value), name)
+        if value.dtype == np.int8:
+            place = len(self.shared), value.nbytes
+            self.shared += tensor.raw_data
+            onnx.external_data_helper.set_external_data(tensor, WEIGHTS_FILE, *place)
+            tensor.ClearField("raw_data")
+        self.constants.append(tensor)
         return name
-
-    def parameters(self, module: str) -> tuple[Floats, Floats]:
-        return self.weights[f"{module}.weight"].T, self.weights[f"{module}.bias"]
 
     def embed(self, tokens: str) -> str:
         words, positions, types = (
             self.weights[f"bert.embeddings.{kind}_embeddings.weight"]
             for kind in ("word", "position", "token_type")
         )
-        placed = self.add("Slice", positions + types[0], _integers(0), self.add("Shape", tokens))
-        return self._normalise(self.add("Gather", words, tokens), placed, "bert.embeddings")
+        integers, scales = (self.add("Gather", part, tokens) for part in _rounded(words, 1, 127))
+        vectors = self.add("Mul", self.add("Cast", integers, to=TensorProto.FLOAT), scales)
+        length = self.add("Shape", tokens, start=-1)
+        placed = self.add("Slice", positions[: LONGEST_PIECE + 2] + types[0], _integers(0), length)
+        return self._normalise(vectors, placed, "bert.embeddings")
 
-    def layer(self, hidden: str, name: str, heads: int) -> str:
-        attended = self._attend(hidden, f"{name}.attention.self", heads)
-        update = self._linear(attended, *self.parameters(f"{name}.attention.output.dense"))
-        hidden = self._normalise(update, hidden, f"{name}.attention.output")
-        wide = self._linear(hidden, *self.parameters(f"{name}.intermediate.dense"))
-        update = self._linear(
-            self.add("Gelu", wide, domain=_FUSED), *self.parameters(f"{name}.output.dense")
+    def linear(self, hidden: str, matrix: Floats, bias: Floats) -> str:
+        integers, scale = _rounded(matrix, 0, _LARGEST_WEIGHT)
+        return self.add(
+            "DynamicQuantizeMatMul", hidden, integers, scale[0], "", bias, domain=_CONTRIB
         )
+
+    def softmax(self, scores: str, axis: int) -> str:
+        """`axis` is that of the tokens."""
+        return self.add("Softmax", scores, axis=axis)
+
+    def _parameters(self, module: str) -> tuple[Floats, Floats]:
+        return self.weights[f"{module}.weight"].T, self.weights[f"{module}.bias"]
+
+    def _layer(self, hidden: str, name: str) -> str:
+        attended = self._attend(hidden, f"{name}.attention.self")
+        update = self.linear(attended, *self._parameters(f"{name}.attention.output.dense"))
+        hidden = self._normalise(update, hidden, f"{name}.attention.output")
+        wide = self.linear(hidden, *self._parameters(f"{name}.intermediate.dense"))
+        wide = self.add("Gelu", wide, domain=_CONTRIB)
+        update = self.linear(wide, *self._parameters(f"{name}.output.dense"))
         return self._normalise(update, hidden, f"{name}.output")
 
-    def _attend(self, hidden: str, name: str, heads: int) -> str:
+    def _attend(self, hidden: str, name: str) -> str:
+        kept = [0] * (self.batch_axes + 1)
+        swap = [0, 2, 1, 3] if self.batch_axes else [1, 0, 2]
+
         def by_head(part: str) -> str:
-            projected = self._linear(hidden, *self.parameters(f"{name}.{part}"))
-            return self.add(
-                "Transpose", self.add("Reshape", projected, _integers(0, heads, -1)), perm=[1, 0, 2]
-            )
+            projected = self.linear(hidden, *self._parameters(f"{name}.{part}"))
+            split = self.add("Reshape", projected, _integers(*kept, self.heads, -1))
+            return self.add("Transpose", split, perm=swap)
 
         query, key, value = map(by_head, ("query", "key", "value"))
-        scale = (len(self.weights[f"{name}.query.bias"]) / heads) ** -0.5
-        scores = self.add("FusedMatMul", query, key, alpha=scale, transB=1, domain=_FUSED)
-        mixed = self.add("FusedMatMul", self.add("Softmax", scores), value, domain=_FUSED)
-        return self.add("Reshape", self.add("Transpose", mixed, perm=[1, 0, 2]), _integers(0, -1))
-
-    def _linear(self, hidden: str, matrix: Floats, bias: Floats) -> str:
-        return self.add("Add", self.add("MatMul", hidden, matrix), bias)
+        scale = (len(self.weights[f"{name}.query.bias"]) / self.heads) ** -0.5
+        scores = self.add("FusedMatMul", query, key, alpha=scale, transB=1, domain=_CONTRIB)
+        mixed = self.add("MatMul", self.softmax(scores, -1), value)
+        return self.add("Reshape", self.add("Transpose", mixed, perm=swap), _integers(*kept, -1))
 
     def _normalise(self, update: str, residual: str, name: str) -> str:
         summed = self.add("Add", update, residual)
-        scale, shift = self.parameters(f"{name}.LayerNorm")
+        scale, shift = self._parameters(f"{name}.LayerNorm")
         return self.add("LayerNormalization", summed, scale, shift, epsilon=_EPSILON)
 
-    def pool(self, hidden: str) -> str:
-        focus = self.add("Softmax", self._float_linear(hidden, "focus"), axis=0)
-        weighted = self.add("Mul", focus, self._float_linear(hidden, "vote"))
-        return self.add("ReduceSum", weighted, _integers(0), keepdims=0)
+    def _pool(self, hidden: str) -> str:
+        # These two layers are too small to gain by int8.
+        focus, votes = (
+            self.add("Add", self.add("MatMul", hidden, matrix), bias)
+            for matrix, bias in map(self._parameters, ("focus", "vote"))
+        )
+        weighted = self.add("Mul", self.softmax(focus, -2), votes)
+        return self.add("ReduceSum", weighted, _integers(-2), keepdims=0)
 
-    def _float_linear(self, hidden: str, name: str) -> str:
-        # The quantizer leaves FusedMatMul alone, and these layers are too small to gain by it.
-        matrix, bias = self.parameters(name)
-        return self.add("Add", self.add("FusedMatMul", hidden, matrix, domain=_FUSED), bias)
+
+class _FloatBuilder(_Int8Builder):
+    batch_axes = 1
+
+    def embed(self, tokens: str) -> str:
+        padding = self.add("Cast", self.add("Min", tokens, _integers(0)), to=TensorProto.FLOAT)
+        penalty = self.add("Mul", padding, np.array([1e9], dtype=np.float32))
+        self._masks = {
+            -1: self.add("Unsqueeze", penalty, _integers(1, 2)),
+            -2: self.add("Unsqueeze", penalty, _integers(2)),
+        }
+        return super().embed(self.add("Max", tokens, _integers(0)))
+
+    def linear(self, hidden: str, matrix: Floats, bias: Floats) -> str:
+        # ONNX Runtime works this product out once, when it loads the graph.
+        integers, scale = _rounded(matrix, 0, _LARGEST_WEIGHT)
+        restored = self.add("Mul", self.add("Cast", integers, to=TensorProto.FLOAT), scale)
+        return self.add("Add", self.add("MatMul", hidden, restored), bias)
+
+    def softmax(self, scores: str, axis: int) -> str:
+        return super().softmax(self.add("Add", scores, self._masks[axis]), axis)
 
 
 def _integers(*values: int) -> NDArray[np.int64]:
     return np.array(values, dtype=np.int64)
 
 
-def encoder_graph(weights: Weights, layers: int, heads: int) -> onnx.ModelProto:
-    """`weights` is the state of a `WindowModel`. The graph maps `tokens` to one logit a topic."""
-    builder = _Builder(weights)
-    hidden = builder.embed("tokens")
-    for layer in range(layers):
-        hidden = builder.layer(hidden, f"bert.encoder.layer.{layer}", heads)
-    logits = builder.pool(hidden)
-    graph = helper.make_graph(
-        builder.nodes,
-        "window encoder",
-        [helper.make_tensor_value_info("tokens", TensorProto.INT64, ["length"])],
-        [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [len(weights["vote.bias"])])],
-        builder.constants,
-    )
-    opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(_FUSED, 1)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+def encoder_graphs(weights: Weights, layers: int, heads: int) -> dict[str, bytes]:
+    """The bundle's files, from the state of a `WindowModel`.
+
+    Each graph maps `tokens` to a logit for each topic. The float one takes rows padded with -1.
+    """
+    single, batched = _Int8Builder(weights, heads), _FloatBuilder(weights, heads)
+    graphs = {INT8_FILE: single.build(layers), FLOAT_FILE: batched.build(layers)}
+    return graphs | {WEIGHTS_FILE: bytes(single.shared)}
+
+
+def as_exported(weights: Weights) -> dict[str, Floats]:
+    """The same state with its matrices rounded as in the graphs, to check those against."""
+    exported = dict(weights)
+    for name, matrix in weights.items():
+        is_words = name.endswith("word_embeddings.weight")
+        if is_words or (name.startswith("bert.encoder") and matrix.ndim == 2):
+            exported[name] = np.multiply(*_rounded(matrix, 1, 127 if is_words else _LARGEST_WEIGHT))
+    return exported

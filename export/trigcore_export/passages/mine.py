@@ -67,8 +67,7 @@ def main() -> None:
     texts = [text for *_, text in windows]
     if arguments.model:
         bundle = open_bundle(arguments.model)
-        encoder = Encoder(bundle.read("encoder.onnx"), bundle.read("tokenizer.json"))
-        scores = model_scores(texts, Screen(bundle.read_arrays("screen.npz")), encoder)
+        scores = model_scores(texts, Screen(bundle.read_arrays("screen.npz")), Encoder(bundle.read))
     else:
         scores = keyword_scores(texts, Keywords(corpus.labels))
     chosen = [windows[row] for row in choose(scores)]

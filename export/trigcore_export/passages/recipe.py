@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from trigcore.labels import PAN_LABELS
 from trigcore.pipelines.passages.encoder import Encoder
-from trigcore.pipelines.passages.head import sigmoid
+from trigcore.pipelines.passages.head import Floats, sigmoid
 from trigcore.pipelines.passages.screen import Screen
-from trigcore.runtime.bundle import Bundle, pack_arrays, write_bundle
+from trigcore.runtime.bundle import Bundle, Sensitivity, Thresholds, pack_arrays, write_bundle
 from trigcore_export.passages import calibrate
 from trigcore_export.passages.corpus import (
     ALIASES,
@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 EPOCHS = 3
-DISTILLED_WINDOWS = 16_000
+DISTILLED_WINDOWS = 40_000
 
 
 @dataclass
@@ -71,23 +71,16 @@ class Recipe:
         return [text for *_, text in unlabelled_windows(self.corpus)]
 
     @cached_property
-    def tokenizer(self) -> bytes:
-        return self._kept(
-            "tokenizer.json", lambda: WindowModel(self.pretrained).tokenizer.to_str().encode()
-        ).read_bytes()
+    def encoder_files(self) -> dict[str, bytes]:
+        model = WindowModel(self.pretrained)
+        self.work.mkdir(parents=True, exist_ok=True)
+        fine_tune(model, self.labelled, self.epochs, self.work / "encoder.pt")
+        return export(model, [window.text for window in self.labelled[:8]])
 
-    @cached_property
-    def graph(self) -> bytes:
-        def train() -> bytes:
-            model = WindowModel(self.pretrained)
-            fine_tune(model, self.labelled, self.epochs, self.work / "encoder.pt")
-            return export(model, [window.text for window in self.labelled[:8]])
-
-        return self._kept("encoder.onnx", train).read_bytes()
-
-    def _encoded(self, name: str, texts: list[str]) -> NDArray[np.float32]:
+    def _encoded(self, name: str, texts: list[str], is_float: bool = False) -> NDArray[np.float32]:
         def encode() -> bytes:
-            return pack_arrays(logits=encode_windows(Encoder(self.graph, self.tokenizer), texts))
+            encoder = Encoder(self.encoder_files.__getitem__, is_float)
+            return pack_arrays(logits=encode_windows(encoder, texts))
 
         logits: NDArray[np.float32] = np.load(self._kept(name, encode))["logits"]
         return logits
@@ -117,12 +110,13 @@ class Recipe:
     def screen(self) -> Path:
         return self._kept("screen.npz", self._train_screen)
 
-    def tuning_texts(self) -> list[calibrate.Scored]:
+    def tuning_texts(self, is_float: bool = False) -> list[calibrate.Scored]:
         sections = [each for book in self.corpus.sections("tune").values() for each in book]
         examples = self.corpus.stories("tune") + self.corpus.scenes("tune") + sections
         windows = {e.text: [window for *_, window in split(e.text)] for e in examples}
         every = [window for each in windows.values() for window in each]
-        encoded = dict(zip(every, self._encoded("tuning.npz", every), strict=True))
+        name = "tuning-float.npz" if is_float else "tuning.npz"
+        encoded = dict(zip(every, self._encoded(name, every, is_float), strict=True))
         screen = Screen(np.load(self.screen))
 
         def score(kind: str, example: Example) -> calibrate.Scored:
@@ -150,23 +144,28 @@ class Recipe:
             "topic_of": topic_of,
             "gate": gate,
         }
+        float_scores = calibrate.document_scores(self.tuning_texts(is_float=True), gate, head)
         english = common_words(self.unlabelled + 5 * [window.text for window in self.labelled])
         return write_bundle(
             output,
             name="default",
             pipeline="passages",
             labels=PAN_LABELS,
-            thresholds={
-                level: {label: round(float(values[topic]), 3) for label, topic in topic_of.items()}
-                for level, values in thresholds.items()
-            },
+            thresholds=_by_label(thresholds, topic_of),
+            float_thresholds=_by_label(calibrate.fit_thresholds(texts, float_scores), topic_of),
             settings=settings,
             licence="Apache-2.0",
             files={
-                "encoder.onnx": self.graph,
-                "tokenizer.json": self.tokenizer,
+                **self.encoder_files,
                 "screen.npz": self.screen.read_bytes(),
                 "head.npz": pack_arrays(**asdict(head)),
                 "common-words.txt": english.encode(),
             },
         )
+
+
+def _by_label(thresholds: dict[Sensitivity, Floats], topic_of: dict[str, int]) -> Thresholds:
+    return {
+        level: {label: round(float(values[topic]), 3) for label, topic in topic_of.items()}
+        for level, values in thresholds.items()
+    }

@@ -1,4 +1,4 @@
-"""The runtime's own screen and int8 encoder, run over many cleaned windows."""
+"""The runtime's own screen and encoder, run over many cleaned windows."""
 
 import os
 from collections.abc import Sequence
@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from trigcore.pipelines.passages.encoder import Encoder
 from trigcore.pipelines.passages.screen import Screen
+from trigcore.runtime.workers import Workers
 from trigcore.text import clean
 
 
 def encode_windows(encoder: Encoder, texts: Sequence[str]) -> NDArray[np.float32]:
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return np.array(list(pool.map(encoder.logits, texts)))
+    threads = os.cpu_count() or 1
+    with ThreadPoolExecutor(threads) as pool:
+        return encoder.encode(texts, Workers(pool, threads))
 
 
 def screen_windows(screen: Screen, texts: Sequence[str]) -> NDArray[np.float32]:

@@ -26,24 +26,29 @@ class PassagesPipeline:
         self._topic_of = {label: settings["topic_of"][label] for label in bundle.assessed}
         self._language = LanguageCheck(bundle.read("common-words.txt").decode())
         self._screen = Screen(bundle.read_arrays("screen.npz"))
-        self.encoder = Encoder(bundle.read("encoder.onnx"), bundle.read("tokenizer.json"))
+        self.encoder = Encoder(bundle.read, bundle.is_float, device)
         self._head = Head.from_arrays(bundle.read_arrays("head.npz"))
 
     def assess(
         self, document: Document, thresholds: Mapping[str, float], thorough: bool, workers: Workers
     ) -> Assessment:
+        workers.begin("clean")
         layout = Layout(document, *self._window)
         if not layout:
             raise InputError("no-text", "There are no words to assess.")
         unjudged = self._check_language(layout)
 
+        workers.begin("screen")
         screened = np.vstack([self._screen.logits(c.words, c.windows) for c in layout.chapters])
         kept: list[int] = np.flatnonzero(passes(screened, self._gate) | thorough).tolist()
+
+        workers.begin("encode")
         # The screen is trained to imitate the encoder, and stands in for it on the other windows.
         encoded = screened.astype(np.float64)
         if kept:
-            encoded[kept] = workers.map(lambda w: self.encoder.logits(layout.text(w)), kept)
+            encoded[kept] = self.encoder.encode([layout.text(window) for window in kept], workers)
 
+        workers.begin("sum up")
         evidence = self._head.evidence(encoded, screened)
         by_topic = self._head.document_scores(evidence)
         scores = {label: round(float(by_topic[t]), 4) for label, t in self._topic_of.items()}
