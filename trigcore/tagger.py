@@ -19,7 +19,7 @@ from trigcore.readers import read_bytes, read_paths
 from trigcore.result import Finding, Problem, Result
 from trigcore.runtime.bundle import SENSITIVITIES, Bundle, Sensitivity, open_bundle
 from trigcore.runtime.session import Device, has_cuda_provider
-from trigcore.runtime.workers import Progress, Workers, ordered_map
+from trigcore.runtime.workers import Progress, Stage, Workers, ordered_map, untimed
 from trigcore.text import count_words
 
 
@@ -48,9 +48,9 @@ class Tagger:
         bundle = model if isinstance(model, Bundle) else open_bundle(model)
         self.device, self.bundle, self.pipeline = _load(bundle, device)
         self._configure(sensitivity, avoid, thorough, quotes)
-        self._threads = threads or _usable_cores()
+        self.threads = threads or _usable_cores()
         self._not_assessed = self.bundle.not_assessed
-        self._pool = ThreadPoolExecutor(self._threads, "trigcore-model")
+        self._pool = ThreadPoolExecutor(self.threads, "trigcore-model")
 
     def with_options(
         self,
@@ -118,13 +118,13 @@ class Tagger:
                 yield from self._tag_batch(self.pipeline, batch)
             return
         abandoned = Event()
-        with ThreadPoolExecutor(self._threads, "trigcore-document") as pool:
+        with ThreadPoolExecutor(self.threads, "trigcore-document") as pool:
             try:
                 yield from ordered_map(
                     lambda document: self.tag_document(document, cancel=abandoned),
                     documents,
                     pool,
-                    ahead=self._threads + 1,
+                    ahead=self.threads + 1,
                 )
             finally:
                 abandoned.set()
@@ -135,12 +135,13 @@ class Tagger:
         *,
         progress: Progress | None = None,
         cancel: Event | None = None,
+        begin: Stage = untimed,
     ) -> Result:
         if isinstance(document, Unreadable):
             return self._unreadable(document)
         if isinstance(self.pipeline, BatchPipeline):
             return next(self._tag_batch(self.pipeline, [document]))
-        workers = Workers(self._pool, self._threads, progress, cancel)
+        workers = Workers(self._pool, self.threads, progress, cancel, begin)
         thorough = self._thorough or bool(self._avoid)
         try:
             assessment = self.pipeline.assess(document, self._thresholds, thorough, workers)

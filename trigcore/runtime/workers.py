@@ -13,6 +13,12 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Progress = Callable[[int, int], None]
 """Called with the steps done and the steps in all."""
+Stage = Callable[[str], None]
+"""Called with each stage's name as it begins, so that it can be timed."""
+
+
+def untimed(stage: str) -> None:
+    pass
 
 
 def ordered_map(
@@ -40,8 +46,7 @@ class Workers:
     threads: int
     progress: Progress | None = None
     cancel: Event | None = None
-    begin: Callable[[str], None] = lambda stage: None
-    """Told of each stage as it starts, so that it can be timed."""
+    begin: Stage = untimed
 
     def map(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         outcomes = []

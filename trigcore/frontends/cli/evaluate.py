@@ -14,6 +14,7 @@ from trigcore.document import Document
 from trigcore.errors import SetupError
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
+    DeviceOption,
     Model,
     SensitivityOption,
     Thorough,
@@ -33,6 +34,7 @@ def evaluate(
     thorough: Thorough = False,
     model: Model = "default",
     threads: Threads = None,
+    device: DeviceOption = "auto",
 ) -> None:
     """Score a model against labelled works."""
     from trigcore.evaluation import Evaluation
@@ -44,7 +46,9 @@ def evaluate(
         raise SetupError('--plot needs the `plot` extra: pip install ".[plot]"')
     if plot and plot.suffix.lower() not in (".png", ".svg"):
         raise SetupError("--plot takes a file name that ends in .png or .svg.")
-    tagger = Tagger(model, sensitivity=sensitivity, thorough=thorough, threads=threads)
+    tagger = Tagger(
+        model, sensitivity=sensitivity, thorough=thorough, threads=threads, device=device
+    )
     evaluation = Evaluation(tagger.bundle)
     waiting: deque[LabelledWork] = deque()
 

@@ -1,0 +1,128 @@
+"""How fast a model runs on this machine."""
+
+import statistics
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from time import perf_counter
+
+from trigcore.document import Document, Unreadable
+from trigcore.errors import SetupError
+from trigcore.readers import read_bytes, read_paths
+from trigcore.tagger import Tagger
+from trigcore.text import count_words
+
+SAMPLE = Path(__file__).with_name("sample-story.txt")
+SAMPLE_COPIES = 160  # a novel's length
+# A library is measured on its first texts, so that the answer comes in seconds.
+MOST_WORDS = 1_000_000
+STAGED_WORDS = 100_000
+
+Documents = Iterable[Document | Unreadable]
+
+
+@dataclass(frozen=True)
+class Figures:
+    model: str
+    device: str
+    threads: int
+    texts: int
+    not_assessed: int
+    words: int
+    coverage: float
+    words_per_second: float
+    cold_start_seconds: float
+    latency_seconds: float
+    peak_megabytes: float | None
+    stage_shares: dict[str, float]
+
+
+def measure(tagger: Tagger, paths: Sequence[str]) -> Figures:
+    def documents(most_words: int) -> Documents:
+        return _first(read_paths(paths) if paths else _sample_novel(), most_words)
+
+    story = SAMPLE.read_text(encoding="utf-8")
+    latency = _median_seconds(lambda: tagger.tag(story), 9)
+    started = perf_counter()
+    words = texts = failures = 0
+    encoded_words = 0.0
+    for result in tagger.tag_documents(documents(MOST_WORDS)):
+        texts, words = texts + 1, words + result.words
+        failures += result.status == "error"
+        encoded_words += result.words * result.coverage
+    seconds = perf_counter() - started
+    if not words:
+        raise SetupError("None of the texts could be assessed. `trigcore tag` gives the causes.")
+    return Figures(
+        model=tagger.bundle.id,
+        device=tagger.device,
+        threads=tagger.threads,
+        texts=texts - failures,
+        not_assessed=failures,
+        words=words,
+        coverage=round(encoded_words / words, 4),
+        words_per_second=round(words / seconds),
+        cold_start_seconds=round(_cold_start(tagger), 3),
+        latency_seconds=round(latency, 4),
+        peak_megabytes=_peak_megabytes(),
+        stage_shares=_stage_shares(tagger, documents(STAGED_WORDS)),
+    )
+
+
+def _sample_novel() -> Iterator[Document | Unreadable]:
+    yield read_bytes(b"\n".join([SAMPLE.read_bytes()] * SAMPLE_COPIES), SAMPLE.name)
+
+
+def _first(documents: Documents, most_words: int) -> Iterator[Document | Unreadable]:
+    for document in documents:
+        yield document
+        if isinstance(document, Document):
+            most_words -= sum(count_words(chapter.text) for chapter in document.chapters)
+        if most_words <= 0:
+            return
+
+
+def _median_seconds(action: Callable[[], object], runs: int) -> float:
+    times = []
+    for _ in range(runs):
+        started = perf_counter()
+        action()
+        times.append(perf_counter() - started)
+    return statistics.median(times)
+
+
+def _cold_start(tagger: Tagger) -> float:
+    command = [sys.executable, "-m", "trigcore", "tag", str(SAMPLE)]
+    command += [f"--model={tagger.bundle.folder.resolve()}", f"--device={tagger.device}"]
+    command += [f"--threads={tagger.threads}"]
+    return _median_seconds(lambda: subprocess.run(command, capture_output=True), 3)
+
+
+def _stage_shares(tagger: Tagger, documents: Documents) -> dict[str, float]:
+    """One text at a time, so that no two stages overlap."""
+    marks = [("read", perf_counter())]
+
+    def begin(stage: str) -> None:
+        marks.append((stage, perf_counter()))
+
+    for document in documents:
+        begin("other")
+        tagger.tag_document(document, begin=begin)
+        begin("read")
+    seconds: dict[str, float] = defaultdict(float)
+    for (stage, start), (_, end) in pairwise(marks):
+        seconds[stage] += end - start
+    return {stage: round(spent / sum(seconds.values()), 3) for stage, spent in seconds.items()}
+
+
+def _peak_megabytes() -> float | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
