@@ -3,13 +3,16 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from trigcore.document import Chapter, Document
 from trigcore.errors import SetupError
+from trigcore.labels import PAN_LABELS
+
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,16 +27,34 @@ class LabelledWork:
 
 def read_labelled(path: Path, labels: Sequence[str]) -> Iterator[LabelledWork]:
     """A row's `labels` is a list of names, or a 0/1 vector in the order of `labels`."""
+    return _parse_rows(path, lambda row, number: _work(row, labels, number))
+
+
+def find_labels(path: Path) -> tuple[str, ...]:
+    """PAN's 32 if the file names no others, or else its own in alphabetical order."""
+    rows = _parse_rows(path, lambda row, _: _listed(row["labels"]) + _listed(row.get("unsure", [])))
+    names = {name for row in rows for name in row if isinstance(name, str) and name.strip()}
+    return tuple(PAN_LABELS if names <= PAN_LABELS.keys() else sorted(names))
+
+
+def _parse_rows(path: Path, parse: Callable[[dict[str, Any], int], Parsed]) -> Iterator[Parsed]:
     number = works = 0
     try:
         opener = gzip.open if path.suffix.lower() == ".gz" else open
-        with opener(path, "rt", encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, 1):
-                if line.strip():
+        with opener(path, "rb") as lines:
+            for number, raw in enumerate(lines, 1):
+                if line := raw.decode("utf-8-sig").strip():
                     works += 1
-                    yield _work(json.loads(line), labels, number)
-    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+                    row = json.loads(line, strict=False)
+                    if not isinstance(row, dict) or not isinstance(row["text"], str):
+                        raise ValueError("the row must be an object whose `text` is a string.")
+                    yield parse(row, number)
+    except (OSError, EOFError, zlib.error) as error:
         raise SetupError(f"Cannot read {path} as UTF-8 JSON Lines: {error}") from error
+    except UnicodeError as error:
+        raise SetupError(f"{path}, line {number}: not UTF-8. Save the file as UTF-8.") from error
+    except json.JSONDecodeError as error:
+        raise SetupError(f"{path}, line {number}: not valid JSON ({error.msg}).") from error
     except KeyError as error:
         raise SetupError(f"{path}, line {number}: the row has no {error}.") from error
     except (ValueError, TypeError, AttributeError) as error:
@@ -43,8 +64,6 @@ def read_labelled(path: Path, labels: Sequence[str]) -> Iterator[LabelledWork]:
 
 
 def _work(row: dict[str, Any], labels: Sequence[str], number: int) -> LabelledWork:
-    if not isinstance(row, dict) or not isinstance(row["text"], str):
-        raise ValueError("the row must be an object whose `text` is a string.")
     return LabelledWork(
         Document(str(row.get("work_id", number)), (Chapter(row["text"]),)),
         _names(row["labels"], labels),
@@ -53,10 +72,16 @@ def _work(row: dict[str, Any], labels: Sequence[str], number: int) -> LabelledWo
     )
 
 
-def _names(given: list[Any], labels: Sequence[str]) -> frozenset[str]:
+def _listed(given: object) -> list[Any]:
     if not isinstance(given, list):
         raise ValueError("labels must be given as a list.")
-    if len(given) == len(labels) and all(value in (0, 1) for value in given):
+    return given
+
+
+def _names(given: list[Any], labels: Sequence[str]) -> frozenset[str]:
+    if _listed(given) and all(value in (0, 1) for value in given):
+        if len(given) != len(labels):
+            raise ValueError(f"a vector of {len(given)} values, for {len(labels)} labels.")
         return frozenset(label for label, value in zip(labels, given, strict=True) if value)
     if unknown := [name for name in given if name not in labels]:
         raise ValueError(f"{unknown[0]!r} is not one of the model's {len(labels)} labels.")

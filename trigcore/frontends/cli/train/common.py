@@ -1,17 +1,41 @@
 """What the training commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from trigcore.errors import SetupError
+from trigcore.frontends.cli.common import say, split_labels
 
 Works = Annotated[Path, typer.Argument(help="Labelled texts: JSONL, gzipped or not.")]
 Output = Annotated[Path, typer.Option(metavar="DIR", help="The new model's folder.")]
 Licence = Annotated[str, typer.Option(help="The terms to record in the model, usually the data's.")]
+CheckpointOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        show_default="OUTPUT.checkpoint",
+        help="Where training keeps its state. The same command resumes from it.",
+    ),
+]
+Labels = Annotated[
+    str | None,
+    typer.Option(metavar="A,B", show_default="from the file", help="The labels, in vector order."),
+]
+Validation = Annotated[
+    Path | None,
+    typer.Option(show_default="a tenth of the works", help="Works to choose thresholds on."),
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds every random choice.")]
+Threshold = Annotated[
+    float | None,
+    typer.Option(
+        min=0, max=1, show_default="the best on validation", help="Warn from this score on."
+    ),
+]
 
 
 def check_output(output: Path) -> None:
@@ -28,3 +52,52 @@ def needs_extra(extra: str) -> Iterator[None]:
         raise SetupError(
             f'Training needs the `{extra}` extra, for {error.name}: pip install ".[{extra}]"'
         ) from error
+
+
+def train_and_export(
+    pipeline: str,
+    settings: Mapping[str, Any],
+    *,
+    works: Path,
+    output: Path,
+    checkpoint: Path | None,
+    labels: str | None,
+    validation: Path | None,
+    seed: int,
+    threshold: float | None,
+    licence: str,
+) -> None:
+    """`settings` is whatever the pipeline's training depends on, as JSON values."""
+    check_output(output)
+    target = output.resolve()
+    folder = checkpoint or target.with_name(f"{target.name}.checkpoint")
+    if folder.resolve().is_relative_to(target):
+        raise SetupError("The checkpoint must lie outside --output.")
+    with needs_extra("train"):
+        from trigcore_export.checkpoint import recipe_for, resume_or_start
+        from trigcore_export.works import scan_works
+
+        recipe = recipe_for(pipeline)
+    scanned = scan_works(works, split_labels([labels or ""]), validation, seed)
+    say(
+        f"{len(scanned):,} works, {scanned.is_validation.sum():,} of them for validation; "
+        f"{len(scanned.labels)} labels. Checkpoint: {folder}"
+    )
+    with resume_or_start(folder, pipeline, {**settings, "seed": seed}, scanned) as state:
+        recipe.train(state, scanned)
+    export_checkpoint(folder, output, threshold, licence)
+
+
+def export_checkpoint(folder: Path, output: Path, threshold: float | None, licence: str) -> None:
+    with needs_extra("train"):
+        from trigcore_export.checkpoint import open_checkpoint, recipe_for
+        from trigcore_export.release import release
+
+        checkpoint = open_checkpoint(folder)
+        recipe = recipe_for(checkpoint.pipeline)
+    bundle = release(checkpoint, recipe.export(checkpoint), output, threshold, licence)
+    for name, figure in bundle.settings["verification"].items():
+        say(f"{name.replace('_', ' '):28}  {figure:.4g}")
+    if bundle.not_assessed:
+        say(f"Too rare or not learnt, so not assessed: {', '.join(bundle.not_assessed)}")
+    say(f"Wrote {bundle.id} to {output}.")

@@ -1,0 +1,101 @@
+"""An exported model becomes a bundle only if it scores as the trained one does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trigcore.errors import SetupError
+from trigcore.labels import PAN_LABELS
+from trigcore.runtime.bundle import Bundle, write_bundle
+from trigcore_export.checkpoint import Checkpoint
+from trigcore_export.thresholds import Scores, f1_by_label, fit_thresholds
+from trigcore_export.works import Works
+
+FLOAT_TOLERANCE = 1e-4
+INT8_F1_TOLERANCE = 0.01
+# Below this on validation, silence about a label would tell a reader nothing.
+LEAST_F1 = 0.15
+# Results give scores to this many places, and it is those that meet the thresholds.
+PLACES = 4
+
+
+@dataclass(frozen=True)
+class Exported:
+    """A bundle's parts, and three ways of scoring the checkpoint's validation works."""
+
+    files: Mapping[str, bytes]
+    settings: Mapping[str, Any]
+    trained_scores: Scores
+    float_scores: Scores
+    int8_scores: Scores | None = None
+    """None if the float graph is the only one."""
+
+
+def release(
+    checkpoint: Checkpoint, exported: Exported, output: Path, threshold: float | None, licence: str
+) -> Bundle:
+    works = checkpoint.validation()
+    difference = float(np.abs(exported.trained_scores - exported.float_scores).max())
+    if not difference <= FLOAT_TOLERANCE:
+        raise SetupError(
+            f"The float graph's scores are up to {difference:.2g} off the trained model's, "
+            f"over the limit of {FLOAT_TOLERANCE}. No model was written."
+        )
+    in_float = exported.float_scores.astype(np.float64).round(PLACES)
+    on_cpu = in_float
+    if exported.int8_scores is not None:
+        on_cpu = exported.int8_scores.astype(np.float64).round(PLACES)
+
+    seen = works.truth.any(axis=0) & (np.array(checkpoint.positives) > 0)
+    candidates = list(compress(works.labels, seen))
+    float_f1, f1 = (_f1(works, scores, candidates, threshold) for scores in (in_float, on_cpu))
+    float_macro, macro = (sum(each.values()) / len(works.labels) for each in (float_f1, f1))
+    if float_macro - macro > INT8_F1_TOLERANCE:
+        raise SetupError(
+            f"Macro F1 falls from {float_macro:.4f} to {macro:.4f} in int8, by more than "
+            f"{INT8_F1_TOLERANCE}. No model was written."
+        )
+    assessed = [label for label in candidates if f1[label] >= LEAST_F1]
+    if not assessed:
+        raise SetupError(
+            f"No label reaches an F1 of {LEAST_F1} on validation. No model was written."
+        )
+    verification = {"float_largest_difference": difference, "float_macro_f1": round(float_macro, 4)}
+    if exported.int8_scores is not None:
+        verification["int8_macro_f1"] = round(macro, 4)
+    return write_bundle(
+        output,
+        name=checkpoint.pipeline,
+        pipeline=checkpoint.pipeline,
+        labels={label: PAN_LABELS.get(label, "") for label in works.labels},
+        thresholds=fit_thresholds(works, on_cpu, assessed, threshold),
+        float_thresholds=fit_thresholds(works, in_float, assessed, threshold),
+        settings={**exported.settings, "verification": verification},
+        licence=licence,
+        files={**exported.files, "README.md": _card(checkpoint, works, f1, licence).encode()},
+    )
+
+
+def _f1(works: Works, scores: Scores, labels: list[str], normal: float | None) -> dict[str, float]:
+    return f1_by_label(works, scores, fit_thresholds(works, scores, labels, normal))
+
+
+def _card(checkpoint: Checkpoint, works: Works, f1: Mapping[str, float], licence: str) -> str:
+    counts = zip(works.labels, checkpoint.positives, works.truth.sum(axis=0), strict=True)
+    lines = [
+        f"# A `{checkpoint.pipeline}` model for trigcore",
+        "",
+        f"Licence: {licence}",
+        "",
+        f"F1 is on the {len(works):,} validation works. They also chose the thresholds, so expect",
+        f"less on new works. A label under {LEAST_F1} is not assessed.",
+        "",
+        "| label | training positives | validation positives | F1 |",
+        "| --- | ---: | ---: | ---: |",
+        *(f"| {name} | {seen} | {held} | {f1.get(name, 0):.2f} |" for name, seen, held in counts),
+    ]
+    return "\n".join(lines) + "\n"

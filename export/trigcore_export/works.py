@@ -1,0 +1,80 @@
+"""Labelled works for training. Their labels are held in memory; their texts stay on disk."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trigcore.errors import SetupError
+from trigcore.readers.labelled import LabelledWork, find_labels, read_labelled
+from trigcore_export.progress import track
+
+Flags = NDArray[np.bool_]
+
+VALIDATION_SHARE = 0.1
+# A rare label gives validation up to a third of its positives, to reach this many.
+WANTED_POSITIVES = 5
+
+
+@dataclass(frozen=True)
+class Works:
+    """Each array has a row for each work, in the files' order."""
+
+    paths: tuple[Path, ...]
+    labels: tuple[str, ...]
+    truth: Flags
+    known: Flags
+    """False where a work is unsure of a label: neither a positive nor a negative."""
+    is_validation: Flags
+    digest: str
+    """Of the texts, the labels and the split."""
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def __iter__(self) -> Iterator[LabelledWork]:
+        return chain.from_iterable(read_labelled(path, self.labels) for path in self.paths)
+
+    def texts(self) -> Iterator[str]:
+        return (work.document.text for work in self)
+
+
+def scan_works(
+    path: Path, labels: Sequence[str] = (), validation: Path | None = None, seed: int = 0
+) -> Works:
+    """Reads every row, so that a bad one stops the run before any training."""
+    paths = (path, validation) if validation else (path,)
+    for each in paths:
+        if not each.is_file():
+            raise SetupError(f"{each} is not a file. Training reads its works several times.")
+    labels = tuple(labels) or find_labels(path)
+    if len(set(labels)) < len(labels):
+        raise SetupError("--labels names a label twice.")
+    digest, flags, counts = hashlib.sha256(repr(labels).encode()), bytearray(), []
+    for each in paths:
+        for work in track(read_labelled(each, labels), f"Checking {each.name}"):
+            digest.update(ascii(work.document.text).encode())
+            flags.extend(label in work.labels for label in labels)
+            flags.extend(label in work.labels or label not in work.unsure for label in labels)
+        counts.append(len(flags) // (2 * len(labels)))
+    truth, known = np.frombuffer(flags, np.bool_).reshape(-1, 2, len(labels)).swapaxes(0, 1)
+    is_validation = np.arange(len(truth)) >= counts[0] if validation else _split(truth, seed)
+    digest.update(flags + is_validation.tobytes())
+    return Works(paths, labels, truth, known, is_validation, digest.hexdigest())
+
+
+def _split(truth: Flags, seed: int) -> Flags:
+    """Stratified: the rarest label draws its share first, and works without any label last."""
+    order = np.random.default_rng(seed).permutation(len(truth))
+    chosen, settled = np.zeros((2, len(truth)), np.bool_)
+    for group in [*sorted(truth.T, key=np.count_nonzero), ~truth.any(axis=1)]:
+        size = np.count_nonzero(group)
+        wanted = max(round(VALIDATION_SHARE * size), min(WANTED_POSITIVES, size // 3))
+        free = order[(group & ~settled)[order]]
+        chosen[free[: max(wanted - np.count_nonzero(group & chosen), 0)]] = True
+        settled |= group
+    return np.asarray(chosen)
