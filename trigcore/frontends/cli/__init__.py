@@ -7,7 +7,7 @@ import sys
 import typer
 
 from trigcore.errors import SetupError
-from trigcore.frontends.cli import bench, evaluate, host, labels, serve, tag, text, train
+from trigcore.frontends.cli import bench, evaluate, export, host, labels, serve, tag, text, train
 from trigcore.frontends.cli.common import INCOMPLETE, WRONG_CALL, say
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command("text")(text.text)
 app.command("labels")(labels.labels)
 app.command("eval")(evaluate.evaluate)
 app.command("bench")(bench.bench)
+app.command("export")(export.export)
 app.command("serve")(serve.serve)
 app.add_typer(train.app, name="train")
 app.add_typer(host.app, name="host")
