@@ -1,6 +1,6 @@
 """A `passages` bundle with real parts and weights set by hand, so that tests know its answers."""
 
-from pathlib import Path
+from importlib.resources import files
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
@@ -20,7 +20,7 @@ CUES = {
     "stabbed": ("violence", 2.0, True),
 }
 CALM = "The kettle sang on the stove and the cat slept in the sun by the door. "
-COMMON_WORDS = Path(__file__).with_name("common-words.txt")
+COMMON_WORDS = files("trigcore_export") / "english.txt"
 
 
 def write_tiny_model(folder):

@@ -7,9 +7,9 @@ import numpy as np
 from trigcore.document import Document
 from trigcore.errors import InputError
 from trigcore.pipelines import Assessment
+from trigcore.pipelines.language import LanguageCheck, judge_language
 from trigcore.pipelines.passages.encoder import Encoder
 from trigcore.pipelines.passages.head import Head
-from trigcore.pipelines.passages.language import LanguageCheck, judge_language
 from trigcore.pipelines.passages.layout import Layout
 from trigcore.pipelines.passages.screen import Screen, passes
 from trigcore.result import Finding
