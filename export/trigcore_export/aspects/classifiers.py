@@ -1,6 +1,5 @@
 """The paper's seven classifiers. Each gives a margin for every label, in Python and in ONNX."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
@@ -17,7 +16,8 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from trigcore_export.aspects.graph import TREES_DOMAIN, Graph
+from trigcore_export.aspects.graph import Graph
+from trigcore_export.trees import Tree, add_trees, describe_trees
 
 Floats = NDArray[np.float64]
 Truth = NDArray[np.bool_]
@@ -91,34 +91,13 @@ class Trees:
         )
 
     def export(self, graph: Graph) -> str:
-        lists: dict[str, list[Any]] = defaultdict(list)
         used = np.unique(np.concatenate([terms for _, terms in self._models]))
-        trees = [
-            (label, *part)
+        trees = describe_trees(
+            Tree(tree, inputs, np.array([label]), votes)
             for label, (model, terms) in enumerate(self._models)
-            for part in _parts(model, used.searchsorted(terms))
-        ]
-        for number, (label, tree, terms, votes) in enumerate(trees):
-            leaf = tree.children_left < 0
-            nodes, leaves = np.arange(len(leaf)), np.flatnonzero(leaf)
-            for name, values in {
-                "nodes_treeids": np.full_like(nodes, number),
-                "nodes_nodeids": nodes,
-                "nodes_modes": np.where(leaf, "LEAF", "BRANCH_LEQ"),
-                "nodes_featureids": terms[np.where(leaf, 0, tree.feature)],
-                "nodes_values": _rounded_down(tree.threshold),
-                "nodes_truenodeids": np.where(leaf, 0, tree.children_left),
-                "nodes_falsenodeids": np.where(leaf, 0, tree.children_right),
-                "target_treeids": np.full_like(leaves, number),
-                "target_nodeids": leaves,
-                "target_ids": np.full_like(leaves, label),
-                "target_weights": votes[leaves],
-            }.items():
-                lists[name] += values.tolist()
-        dense, labels = graph.dense(used, self._width), len(self._models)
-        return graph.add(
-            "TreeEnsembleRegressor", dense, domain=TREES_DOMAIN, n_targets=labels, **lists
+            for tree, inputs, votes in _parts(model, used.searchsorted(terms))
         )
+        return add_trees(graph, graph.dense(used, self._width), trees)
 
 
 def _parts(model: Any, terms: NDArray[np.intp]) -> list[tuple[Any, NDArray[np.intp], Floats]]:
@@ -132,12 +111,6 @@ def _parts(model: Any, terms: NDArray[np.intp]) -> list[tuple[Any, NDArray[np.in
         (tree, terms[own], tree.value[:, 0, 1] / len(trees))
         for tree, own in zip(trees, features, strict=True)
     ]
-
-
-def _rounded_down(thresholds: Floats) -> NDArray[np.float32]:
-    """A float32 input is at most the result exactly when it is at most the float64 threshold."""
-    nearest = thresholds.astype(np.float32)
-    return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
 class MlKnn:
