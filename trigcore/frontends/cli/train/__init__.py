@@ -2,7 +2,8 @@
 
 import typer
 
-from trigcore.frontends.cli.train import aspects
+from trigcore.frontends.cli.train import aspects, hierarchical
 
 app = typer.Typer(help="Train a model on your own labelled texts.", no_args_is_help=True)
+app.command("hierarchical")(hierarchical.hierarchical)
 app.command("aspects")(aspects.aspects)
