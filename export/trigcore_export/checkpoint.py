@@ -103,7 +103,9 @@ def resume_or_start(
         "positives": positives.tolist(),
     }
     folder.mkdir(parents=True, exist_ok=True)
-    if {path.name for path in folder.iterdir()} - {_LOCK, _PARTIAL}:
+    # A run that failed before its first step, say on a misspelt option, has no claim on it.
+    names = {path.name for path in folder.iterdir()} - {_LOCK, _PARTIAL}
+    if resumes := names - {_RECORD, _VALIDATION} if _RECORD in names else names:
         _refuse_another_run(folder, record)
         note(f"Resuming from {folder}.")
     try:
@@ -112,8 +114,11 @@ def resume_or_start(
         raise SetupError(f"Another run is training in {folder}.") from error
     with lock:
         checkpoint = Checkpoint(folder, pipeline, settings, works.labels, tuple(positives.tolist()))
-        checkpoint.step(_RECORD, lambda path: path.write_text(json.dumps(record, indent=1)))
-        checkpoint.step(_VALIDATION, lambda path: _copy_validation(works, path))
+        if not resumes:
+            with checkpoint.writing(_RECORD) as path:
+                path.write_text(json.dumps(record, indent=1))
+            with checkpoint.writing(_VALIDATION) as path:
+                _copy_validation(works, path)
         yield open_checkpoint(folder)
 
 
