@@ -1,0 +1,58 @@
+"""The second stage: a network for each label, its errors weighted by the paper's equation 2."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trigcore.pipelines.topics.features import Floats
+from trigcore_export.thresholds import f1_by_label
+from trigcore_export.topics import networks
+from trigcore_export.topics.groups import dominant_labels
+from trigcore_export.topics.table import Table
+from trigcore_export.works import Flags, Works
+
+Variant = Literal["s", "e1", "e2", "tuned"]
+Lambdas = NDArray[np.float64]
+"""One for each label. The higher, the less a miss costs."""
+
+HIDDEN, DROPOUT = (128, 100, 32), 0.1
+TUNED_LAMBDAS = (1.0, 2.0, 4.0, 8.0, 16.0)
+PAPERS_THRESHOLD = 0.5
+
+
+def lambdas_to_try(variant: Variant, works: Works) -> list[Lambdas]:
+    if variant == "e2":
+        return [np.where(dominant_labels(works), 1.0, 2.0)]
+    choices = TUNED_LAMBDAS if variant == "tuned" else [1.0]
+    return [np.full(len(works.labels), choice) for choice in choices]
+
+
+def loss_weights(truth: Flags, known: Flags, is_validation: Flags, lambdas: Lambdas) -> Floats:
+    """Equation 2, over the training works that are sure of each label."""
+    total, positives = known[~is_validation].sum(axis=0), truth[~is_validation].sum(axis=0)
+    absent, present = total / (total - positives).clip(1), total / (lambdas * positives.clip(1))
+    weights: Floats = np.where(truth, present.astype(np.float32), absent.astype(np.float32)) * known
+    return weights
+
+
+def fit_heads(
+    table: Table, inputs: Floats, works: Works, lambdas: Lambdas, epochs: int, seed: int
+) -> networks.Layers:
+    truth, known = works.truth[table.work_of], works.known[table.work_of]
+    weights = loss_weights(truth, known, table.is_validation, lambdas)
+    task = networks.Task(inputs, truth[:, :, None], weights[:, :, None], table.is_validation)
+    stage = f"Label networks, lambda {lambdas.max():g}"
+    return networks.fit(task, HIDDEN, DROPOUT, epochs, seed, stage)
+
+
+def score_validation(table: Table, inputs: Floats, layers: networks.Layers) -> Floats:
+    return table.by_work(networks.predict(layers, inputs[table.is_validation])[:, :, 0])
+
+
+def choose_best(validation: Works, tried: Sequence[Floats]) -> NDArray[np.intp]:
+    """For each label, the scores with the best F1. A tie goes to the first, which misses least."""
+    fixed = dict.fromkeys(validation.labels, PAPERS_THRESHOLD)
+    f1 = [list(f1_by_label(validation, scores, {"normal": fixed}).values()) for scores in tried]
+    return np.asarray(np.argmax(f1, axis=0))
