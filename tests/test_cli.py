@@ -27,7 +27,7 @@ def test_an_unreadable_file_gets_its_own_error_and_the_rest_go_on(tag, shelf):
     assert [line["status"] for line in run.lines] == ["ok", "error", "ok"]
     assert run.returncode == 1
     assert run.stderr == (
-        "2 texts assessed, 1 with warnings, 1 NOT assessed, 1 other file passed over.\n"
+        "2 texts assessed, 1 with warnings, 1 NOT assessed, 1 other file passed over. Ran on CPU.\n"
     )
 
 

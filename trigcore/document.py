@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import Literal
 
 from trigcore.errors import InputError
+
+DIGEST_LENGTH = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,16 @@ class Document:
     @property
     def text(self) -> str:
         return "".join(chapter.text for chapter in self.chapters)
+
+    @property
+    def digest(self) -> str:
+        """Of all that its result depends on, so not of its id."""
+        outline = [(len(chapter.text), chapter.title, chapter.file) for chapter in self.chapters]
+        about = (self.title, self.tags, self.unread and self.unread.args, outline)
+        hashed = blake2b(ascii(about).encode(), digest_size=DIGEST_LENGTH // 2)
+        for chapter in self.chapters:
+            hashed.update(chapter.text.encode("utf-8", "surrogatepass"))
+        return hashed.hexdigest()
 
     def located_chapters(self) -> Iterable[tuple[int, int, Chapter]]:
         """Each chapter with its number, from 1, and its offset in `text`."""

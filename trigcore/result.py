@@ -92,6 +92,10 @@ class Result:
     avoid: dict[str, Answer] = field(default_factory=dict)
     verdict: Verdict | None = None
     """Only the aspects pipeline gives one."""
+    digest: str = field(default="", compare=False)
+    """Of the story as it was read."""
+    options: dict[str, str | bool] = field(default_factory=dict)
+    """The command's, where they are not the default."""
 
     @property
     def declared(self) -> tuple[str, ...]:
@@ -130,6 +134,7 @@ class Result:
                 "warnings": [finding.to_dict() for finding in self.warnings],
                 "scores": self.scores,
                 "not_assessed": list(self.not_assessed),
+                "digest": self.digest,
             }
         if self.status != "error" or self.tags.raw:
             line |= {
@@ -146,4 +151,6 @@ class Result:
                 for topic, answer in self.avoid.items()
             }
             line["skip_chapters"] = list(self.skip_chapters)
+        if self.options:
+            line["options"] = self.options
         return line

@@ -200,6 +200,7 @@ class Tagger:
             tags=document.tags,
             not_assessed=self._not_assessed,
             verdict=assessment.verdict,
+            digest=document.digest,
         )
 
     def _known_label(self, name: str) -> str:

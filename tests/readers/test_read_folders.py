@@ -10,7 +10,7 @@ import pytest
 from books import epub_of, failure, read
 
 from trigcore import readers
-from trigcore.readers import limits, list_inputs, read_paths
+from trigcore.readers import Listing, limits, read_paths
 
 
 def fill(folder, *names):
@@ -26,8 +26,8 @@ def outcomes(*paths):
 def test_a_folder_is_sorted_and_counts_what_it_passes_over(tmp_path):
     wanted = ["A/b [1] *.TXT", "A/c.kfx", "b é\n.md", "c/d/-e.txt"]
     fill(tmp_path, *wanted, "A/cover.jpg", "metadata.db", ".git/a.txt", "._a.epub", "~$a.docx")
-    listing = list_inputs([tmp_path])
-    assert (listing.inputs, listing.passed_over) == ([tmp_path / name for name in wanted], 5)
+    listing = Listing([tmp_path])
+    assert (list(listing), listing.passed_over) == ([tmp_path / name for name in wanted], 5)
     assert outcomes(tmp_path) == ["ok", "unsupported", "ok", "ok"]
 
 
@@ -38,7 +38,8 @@ def test_links_and_pipes_do_not_stop_the_run(tmp_path):
         (tmp_path / name).symlink_to(target)
     os.mkfifo(tmp_path / "pipe.txt")
     assert outcomes(tmp_path) == ["ok", "ok", "unreadable", "not-found"]
-    assert list_inputs([tmp_path]).passed_over == 2
+    listing = Listing([tmp_path])
+    assert (len(list(listing)), listing.passed_over) == (4, 2)
 
 
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() == 0, reason="needs permissions to bind")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from trigcore.readers import list_inputs, read_paths
+from trigcore.readers import Listing, read_paths
 
 
 @pytest.fixture
@@ -54,5 +54,5 @@ def test_what_cannot_be_read(books_in):
 
 
 def test_a_calibre_library(shared_data):
-    listing = list_inputs([shared_data / "files" / "calibre-library"])
-    assert ([path.suffix for path in listing.inputs], listing.passed_over) == ([".epub"], 3)
+    listing = Listing([shared_data / "files" / "calibre-library"])
+    assert ([path.suffix for path in listing], listing.passed_over) == ([".epub"], 3)

@@ -14,11 +14,11 @@ from trigcore.document import Document, Unreadable
 from trigcore.errors import InputError
 from trigcore.readers import limits
 from trigcore.readers.failures import unreadable
-from trigcore.readers.folders import STANDARD_INPUT, Listing, list_inputs
+from trigcore.readers.folders import STANDARD_INPUT, Listing
 from trigcore.readers.formats import BOOKS, CORPORA, format_of, suffix_of
 from trigcore.readers.rows import Columns, lines
 
-__all__ = ["Columns", "Listing", "list_inputs", "read_bytes", "read_input", "read_paths"]
+__all__ = ["Columns", "Listing", "read_bytes", "read_input", "read_paths"]
 
 _GZIP = b"\x1f\x8b"
 _USUAL_COLUMNS = Columns()
@@ -27,9 +27,8 @@ _USUAL_COLUMNS = Columns()
 def read_paths(
     paths: Iterable[str | os.PathLike[str]], columns: Columns = _USUAL_COLUMNS
 ) -> Iterator[Document | Unreadable]:
-    for path in paths:
-        for source in list_inputs([path]).inputs:
-            yield from read_input(source, columns)
+    for source in Listing(paths):
+        yield from read_input(source, columns)
 
 
 def read_input(source: Path | Unreadable, columns: Columns) -> Iterator[Document | Unreadable]:

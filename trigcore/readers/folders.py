@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from stat import S_ISREG
 
@@ -15,43 +14,64 @@ STANDARD_INPUT = Path("-")
 _HIDDEN = (".", "~$", "__MACOSX", "$RECYCLE.BIN")
 
 
-@dataclass(frozen=True)
 class Listing:
-    inputs: list[Path | Unreadable]
-    passed_over: int
-    """How many things in the folders are not books."""
+    """Walks as it is iterated, so that a million files take no memory.
 
+    `output` is the status of the file being written, which is left out of the folders.
+    """
 
-def list_inputs(paths: Iterable[str | os.PathLike[str]]) -> Listing:
-    inputs: list[Path | Unreadable] = []
-    passed_over = 0
-    for given in (os.fspath(path) for path in paths):
-        path = Path(given)
-        if given == "-" or not os.path.isdir(given):  # noqa: PTH112 (Path.is_dir can raise)
-            inputs.append(path.absolute() if path == STANDARD_INPUT and given != "-" else path)
-            continue
-        found = list(_walk(path))
-        books = [source for source in found if source]
-        passed_over += len(found) - len(books)
-        nothing = InputError("empty-folder", "The folder holds nothing to tag.")
-        inputs += books or [Unreadable(str(path), nothing)]
-    return Listing(inputs, passed_over)
+    def __init__(
+        self, paths: Iterable[str | os.PathLike[str]], output: os.stat_result | None = None
+    ) -> None:
+        self._paths = paths
+        self._output = output
+        self.passed_over = 0
+        """How many things in the folders were not books."""
 
-
-def _walk(root: Path) -> Iterator[Path | Unreadable | None]:
-    """In sorted order, with None for each thing passed over. Links to folders are not followed."""
-    waiting = [(root, True)]
-    while waiting:
-        path, is_folder = waiting.pop()
-        try:
-            if is_folder:
-                with os.scandir(path) as scan:
-                    entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
-                shown = [entry for entry in entries if not entry.name.startswith(_HIDDEN)]
-                yield from [None] * (len(entries) - len(shown))
-                waiting += [(path / e.name, e.is_dir(follow_symlinks=False)) for e in shown]
+    def __iter__(self) -> Iterator[Path | Unreadable]:
+        self.passed_over = 0
+        for given in (os.fspath(path) for path in self._paths):
+            path = Path(given)
+            if given == "-":
+                yield STANDARD_INPUT
+            elif os.path.isdir(given):  # noqa: PTH112 (Path.is_dir can raise)
+                source = None
+                for source in self._walk(path):
+                    yield source
+                if source is None:
+                    nothing = InputError("empty-folder", "The folder holds nothing to tag.")
+                    yield Unreadable(str(path), nothing)
             else:
+                yield path.absolute() if path == STANDARD_INPUT else path
+
+    def _walk(self, root: Path) -> Iterator[Path | Unreadable]:
+        """In sorted order. Links to folders are not followed."""
+        levels: list[Iterator[tuple[Path, bool]]] = [iter([(root, True)])]
+        while levels:
+            if (entry := next(levels[-1], None)) is None:
+                levels.pop()
+                continue
+            path, is_folder = entry
+            try:
+                if is_folder:
+                    levels.append(self._entries(path))
                 # Opening a pipe or a device could wait for ever.
-                yield path if is_book_name(path.name) and S_ISREG(path.stat().st_mode) else None
-        except OSError as error:
-            yield unreadable(str(path), error)
+                elif not is_book_name(path.name) or not S_ISREG((status := path.stat()).st_mode):
+                    self.passed_over += 1
+                elif not (self._output and os.path.samestat(status, self._output)):
+                    yield path
+            except OSError as error:
+                yield unreadable(str(path), error)
+
+    def _entries(self, folder: Path) -> Iterator[tuple[Path, bool]]:
+        names, folders = [], set()
+        with os.scandir(folder) as scan:
+            for entry in scan:
+                if entry.name.startswith(_HIDDEN):
+                    self.passed_over += 1
+                    continue
+                names.append(entry.name)
+                if entry.is_dir(follow_symlinks=False):
+                    folders.add(entry.name)
+        names.sort()
+        return ((folder / name, name in folders) for name in names)

@@ -1,16 +1,13 @@
 """`trigcore tag`."""
 
-import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from trigcore.document import Document, Unreadable
 from trigcore.errors import SetupError
+from trigcore.frontends.choices import Choices
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
     DeviceOption,
@@ -20,16 +17,16 @@ from trigcore.frontends.cli.common import (
     TextColumn,
     Thorough,
     Threads,
-    progress_bar,
     say,
     split_labels,
 )
-from trigcore.reports import Format, write_report
-from trigcore.reports.terminal import counted
-from trigcore.result import Result
+from trigcore.reports import Format
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from trigcore.frontends.cluster import Cluster
+    from trigcore.tagger import Tagger
+
+_FORMAT_OF_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".csv": "csv", ".html": "html"}
 
 
 def tag(
@@ -37,8 +34,14 @@ def tag(
         list[str],
         typer.Argument(metavar="PATH...", help="Files, folders, corpora, or - for standard input."),
     ],
-    format: Annotated[Format, typer.Option(help="How to write the results.")] = "table",
+    format: Annotated[
+        Format | None,
+        typer.Option(show_default="as --output ends, or table", help="How to write the results."),
+    ] = None,
     output: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Keep the JSONL results in --output that still hold.")
+    ] = False,
     avoid: Annotated[
         list[str] | None,
         typer.Option(metavar="A,B", help="Your topics: each is found, not found or unknown."),
@@ -49,82 +52,62 @@ def tag(
     model: Model = "default",
     threads: Threads = None,
     device: DeviceOption = "auto",
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Send the texts to this Dask cluster to be tagged."),
+    ] = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
 ) -> None:
     """Find each story's warnings, and where they are."""
-    from trigcore.readers import Columns, list_inputs, read_input
+    from trigcore.frontends.cli.tagging import Run
+    from trigcore.readers import Columns
     from trigcore.tagger import Tagger
 
-    tagger = Tagger(
-        model,
-        sensitivity=sensitivity,
-        avoid=split_labels(avoid or ()),
-        thorough=thorough,
-        quotes=quotes,
-        threads=threads,
-        device=device,
-    )
-    listing = list_inputs(paths)
-    tally: Counter[str] = Counter()
-    with _open_output(output, listing.inputs) as stream, progress_bar(len(listing.inputs)) as bar:
-
-        def documents() -> Iterator[Document | Unreadable]:
-            for source in listing.inputs:
-                yield from read_input(source, Columns(text_column, id_column))
-                if bar:
-                    bar.advance(bar.task_ids[0])
-
-        results = _tallied(tagger.tag_documents(documents()), tally, name_failures=format == "pan")
-        write_report(format, _shown(results, bar, stream) if bar else results, stream)
-    ran_on = f" Ran on {tagger.device.upper()}." * (device == "auto")
-    say(_summary(tally, listing.passed_over) + ran_on)
-    if tally["error"] or tally["partial"]:
+    if format is None:
+        named = _FORMAT_OF_SUFFIX.get(output.suffix.lower()) if output else None
+        format = named or ("jsonl" if resume else "table")
+    if resume:
+        _check_resumable(output, format)
+    choices = Choices(sensitivity, tuple(split_labels(avoid or ())), thorough, quotes)
+    columns = Columns(text_column, id_column)
+    is_local = scheduler is None
+    tagger = Tagger(model, **vars(choices), threads=threads, device=device if is_local else "cpu")
+    run = Run(paths, columns, format, choices.as_flags(columns), tagger.tag_documents)
+    model_id = tagger.bundle.id
+    with ExitStack() as stack:
+        if scheduler is not None:
+            cluster = stack.enter_context(_connect(scheduler, tagger, choices, device))
+            run.tag_documents, model_id = cluster.tag_documents, cluster.model.id
+        if resume and output:
+            run.resume(output, model_id)
+        else:
+            run.write(output)
+    ran_on = f" Ran on {tagger.device.upper()}." * (device == "auto" and is_local)
+    say(run.tally.summary() + ran_on)
+    if not run.tally.is_complete:
         raise typer.Exit(INCOMPLETE)
 
 
-def _open_output(output: Path | None, inputs: Iterable[object]) -> AbstractContextManager[TextIO]:
-    if output is None:
-        return nullcontext(sys.stdout)
+def _check_resumable(output: Path | None, format: Format) -> None:
+    from trigcore.frontends.output import is_stream
+
+    if output is None or is_stream(output):
+        raise SetupError("--resume needs --output FILE, the file to continue.")
+    if format != "jsonl":
+        raise SetupError(f"--resume needs --format jsonl: a {format} report cannot be read back.")
+
+
+def _connect(
+    address: str, tagger: "Tagger", choices: Choices, device: str
+) -> AbstractContextManager["Cluster"]:
+    if not address.strip():
+        raise SetupError("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
     try:
-        if output.exists() and any(
-            isinstance(source, Path) and source.exists() and source.samefile(output)
-            for source in inputs
-        ):
-            raise SetupError(f"{output} is one of the inputs. Choose another --output.")
-        return output.open("w", encoding="utf-8", errors="replace", newline="\n")
-    except OSError as error:
-        raise SetupError(f"Cannot write {output}: {error.strerror}.") from error
-
-
-def _tallied(
-    results: Iterable[Result], tally: Counter[str], name_failures: bool
-) -> Iterator[Result]:
-    for result in results:
-        tally[result.status] += 1
-        tally["warned"] += bool(result.warnings) or result.is_hateful
-        if result.error and name_failures:
-            say(f"{result.id}: {result.error.message}")
-        yield result
-
-
-def _shown(results: Iterable[Result], bar: "Progress", stream: TextIO) -> Iterator[Result]:
-    shares_terminal = stream.isatty()
-    for done, result in enumerate(results, 1):
-        bar.update(bar.task_ids[0], description=f"{done:,} done")
-        if shares_terminal:
-            bar.stop()
-        yield result
-        bar.start()
-
-
-def _summary(tally: Counter[str], passed_over: int) -> str:
-    parts = [f"{counted(tally['ok'], 'text')} assessed"]
-    if tally["partial"]:
-        parts.append(f"{tally['partial']:,} assessed only in part")
-    parts.append(f"{tally['warned']:,} with warnings")
-    if tally["error"]:
-        parts.append(f"{tally['error']:,} NOT assessed")
-    if passed_over:
-        parts.append(f"{counted(passed_over, 'other file')} passed over")
-    return ", ".join(parts) + "."
+        from trigcore.frontends.cluster import connect
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            f'--scheduler needs the `cluster` extra, for {error.name}: pip install ".[cluster]"'
+        ) from error
+    # Not `auto`, or a result would depend on which worker made it.
+    return connect(address, tagger, choices, "cuda" if device == "cuda" else "cpu")
