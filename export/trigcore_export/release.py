@@ -1,7 +1,7 @@
 """An exported model becomes a bundle only if it scores as the trained one does."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
 from trigcore.runtime.bundle import Bundle, write_bundle
 from trigcore_export.checkpoint import Checkpoint
+from trigcore_export.progress import note
 from trigcore_export.thresholds import Scores, f1_by_label, fit_thresholds
 from trigcore_export.works import Works
 
@@ -33,6 +34,8 @@ class Exported:
     float_scores: Scores
     int8_scores: Scores | None = None
     """None if the float graph is the only one."""
+    int8_files: Mapping[str, bytes] = field(default_factory=dict)
+    """Left out if they lose too much. The pipeline must then run its float graph on the CPU."""
 
 
 def release(
@@ -55,10 +58,12 @@ def release(
     float_f1, f1 = (_f1(works, scores, candidates, threshold) for scores in (in_float, on_cpu))
     float_macro, macro = (sum(each.values()) / len(works.labels) for each in (float_f1, f1))
     if float_macro - macro > INT8_F1_TOLERANCE:
-        raise SetupError(
-            f"Macro F1 falls from {float_macro:.4f} to {macro:.4f} in int8, by more than "
-            f"{INT8_F1_TOLERANCE}. No model was written."
-        )
+        loss = f"Macro F1 falls from {float_macro:.4f} to {macro:.4f} in int8, over the limit."
+        if not exported.int8_files:
+            raise SetupError(f"{loss} No model was written.")
+        note(f"{loss} The model will run in float, which is slower.")
+        in_float_only = replace(exported, int8_scores=None, int8_files={})
+        return release(checkpoint, in_float_only, output, threshold, licence)
     assessed = [label for label in candidates if f1[label] >= LEAST_F1]
     if not assessed:
         raise SetupError(
@@ -67,6 +72,7 @@ def release(
     verification = {"float_largest_difference": difference, "float_macro_f1": round(float_macro, 4)}
     if exported.int8_scores is not None:
         verification["int8_macro_f1"] = round(macro, 4)
+    card = _card(checkpoint, works, f1, licence)
     return write_bundle(
         output,
         name=checkpoint.pipeline,
@@ -76,7 +82,7 @@ def release(
         float_thresholds=fit_thresholds(works, in_float, assessed, threshold),
         settings={**exported.settings, "verification": verification},
         licence=licence,
-        files={**exported.files, "README.md": _card(checkpoint, works, f1, licence).encode()},
+        files={**exported.files, **exported.int8_files, "README.md": card.encode()},
     )
 
 

@@ -26,6 +26,10 @@ def best_threshold(truth: Flags, scores: Scores, recall_weight: float = 1.0) -> 
     return float(edges[best : best + 2].mean())
 
 
+def best_f1(truth: Flags, scores: Scores) -> float:
+    return _f1(truth, scores, best_threshold(truth, scores)) if truth.any() else 0.0
+
+
 def fit_thresholds(
     works: Works, scores: Scores, labels: Iterable[str], normal: float | None = None
 ) -> Thresholds:
@@ -43,11 +47,12 @@ def fit_thresholds(
 
 def f1_by_label(works: Works, scores: Scores, thresholds: Thresholds) -> dict[str, float]:
     """At the normal level, for the labels that have one."""
-    f1 = {}
-    for label, threshold in thresholds["normal"].items():
-        truth, column = _column(works, scores, label)
-        f1[label] = score_label(truth, column >= threshold, column.astype(np.float64)).f1
-    return f1
+    normal = thresholds["normal"]
+    return {label: _f1(*_column(works, scores, label), normal[label]) for label in normal}
+
+
+def _f1(truth: Flags, scores: Scores, threshold: float) -> float:
+    return score_label(truth, scores >= threshold, scores.astype(np.float64)).f1
 
 
 def _column(works: Works, scores: Scores, label: str) -> tuple[Flags, Scores]:

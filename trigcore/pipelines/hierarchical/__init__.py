@@ -17,6 +17,9 @@ from trigcore.runtime.bundle import Bundle
 from trigcore.runtime.session import Device
 from trigcore.runtime.workers import Workers
 
+INT8_ENCODER = "encoder.onnx"
+FLOAT_ENCODER = "encoder-float.onnx"
+
 
 class HierarchicalPipeline:
     def __init__(self, bundle: Bundle, device: Device) -> None:
@@ -24,7 +27,9 @@ class HierarchicalPipeline:
         self._columns = {label: bundle.labels.index(label) for label in bundle.assessed}
         self._language = LanguageCheck(bundle.read("common-words.txt").decode())
         self._cutter = Cutter(bundle.read("tokenizer.json"), settings)
-        graph = bundle.read("encoder-float.onnx" if bundle.is_float else "encoder.onnx")
+        # Export leaves the int8 graph out if it fails verification.
+        is_float = bundle.is_float or INT8_ENCODER not in bundle.hashes
+        graph = bundle.read(FLOAT_ENCODER if is_float else INT8_ENCODER)
         self._encoder = Encoder(graph, device, bundle.is_float, settings["padding"])
         self._heads = Heads(bundle.read("heads.onnx"), device, settings["longest_run"])
 

@@ -20,11 +20,11 @@ def pad(windows: Sequence[NDArray[np.int64]], padding: int) -> dict[str, NDArray
 
 
 class Encoder:
-    def __init__(self, graph: bytes, device: Device, is_float: bool, padding: int) -> None:
+    def __init__(self, graph: bytes, device: Device, in_batches: bool, padding: int) -> None:
         self._session = Session(graph, device)
         self._padding = padding
         # Int8 scales are set by the whole batch, so a neighbour would change a window's vector.
-        self._batch = FLOAT_BATCH if is_float else 1
+        self._batch = FLOAT_BATCH if in_batches else 1
 
     def features(
         self, windows: Sequence[NDArray[np.int64]], workers: Workers

@@ -1,0 +1,132 @@
+import json
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tiny_encoder import write_works
+
+from trigcore.errors import SetupError
+from trigcore.labels import PAN_LABELS
+from trigcore_export.checkpoint import resume_or_start
+from trigcore_export.release import Exported, release
+from trigcore_export.thresholds import best_threshold
+from trigcore_export.works import scan_works
+
+
+def write_rows(path, *rows):
+    path.write_text("".join(json.dumps({"text": "A door."} | row) + "\n" for row in rows))
+    return path
+
+
+@pytest.fixture
+def path(tmp_path):
+    return write_works(tmp_path / "works.jsonl")
+
+
+def test_labels_are_the_files_own_or_pans(path):
+    assert scan_works(path).labels == ("fire", "spiders", "storms")
+    vector = [int(label == "blood") for label in PAN_LABELS]
+    write_rows(path, {"labels": vector}, {"labels": ["blood"], "unsure": ["violence", "blood"]})
+    works = scan_works(path)
+    assert works.labels == tuple(PAN_LABELS)
+    assert works.truth.tolist() == [vector, vector]
+    assert np.argwhere(~works.known).tolist() == [[1, 1]]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        b"{",
+        b"[]",
+        b'{"labels": []}',
+        b'{"text": "a", "labels": "fire"}',
+        b'{"text": "a", "labels": [0, 1]}',
+        b'{"text": "caf\xe9", "labels": []}',
+    ],
+)
+def test_a_bad_row_is_named_by_its_line(path, row):
+    path.write_bytes(path.read_bytes() + b"\n" + row)
+    with pytest.raises(SetupError, match="line 92"):
+        scan_works(path)
+
+
+def test_the_split_is_seeded_and_shares_out_a_rare_label(path):
+    write_rows(path, *[{"labels": ["common"]}] * 200, *[{"labels": ["common", "rare"]}] * 3)
+    works = scan_works(path)
+    assert works.truth[works.is_validation].sum(axis=0).tolist() == [20, 1]
+    assert works.digest == scan_works(path).digest
+    assert (works.is_validation != scan_works(path, seed=1).is_validation).any()
+    given = scan_works(path, validation=write_rows(path.with_name("held"), {"labels": ["rare"]}))
+    assert np.flatnonzero(given.is_validation).tolist() == [203]
+
+
+def test_texts_stay_on_disk(path):
+    write_rows(path, *[{"text": "A door. " * 2000, "labels": ["a"]}] * 500)
+    tracemalloc.start()
+    characters = sum(map(len, scan_works(path).texts()))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < characters / 5
+
+
+def test_a_step_is_whole_or_absent(path, tmp_path):
+    def fail(target):
+        target.write_text("half")
+        raise KeyboardInterrupt
+
+    with resume_or_start(tmp_path / "run", "topics", {}, scan_works(path)) as checkpoint:
+        with pytest.raises(KeyboardInterrupt):
+            checkpoint.step("step", fail)
+        with pytest.raises(SetupError, match="has not finished"):
+            checkpoint.finished("step")
+        checkpoint.step("step", lambda target: target.write_text("whole"))
+        assert checkpoint.step("step", fail).read_text() == "whole"
+
+
+def test_a_checkpoint_serves_one_run(path, tmp_path):
+    def start(folder="run", epochs=1):
+        return resume_or_start(tmp_path / folder, "topics", {"epochs": epochs}, scan_works(path))
+
+    with start(epochs=9):
+        pass
+    with start() as checkpoint:
+        checkpoint.step("step", lambda target: target.touch())
+        with pytest.raises(SetupError, match="Another run"), start():
+            pass
+    with pytest.raises(SetupError, match="epochs 1, not 2"), start(epochs=2):
+        pass
+    with pytest.raises(SetupError, match="not a checkpoint"), start("."):
+        pass
+    path.write_text(path.read_text().replace("garden", "meadow", 1))
+    with pytest.raises(SetupError, match="other works"), start():
+        pass
+
+
+def test_a_threshold_lies_between_scores():
+    truth, scores = np.array([1, 1, 0, 0, 1, 0], bool), np.array([0.9, 0.8, 0.6, 0.5, 0.4, 0.2])
+    assert best_threshold(truth, scores) == pytest.approx(0.7)
+    assert best_threshold(truth, scores, recall_weight=2) == pytest.approx(0.3)
+
+
+def test_release_verifies_the_graphs(path, tmp_path):
+    with resume_or_start(tmp_path / "run", "topics", {}, scan_works(path)) as checkpoint:
+        right = 0.2 + 0.6 * checkpoint.validation().truth
+
+    def released(threshold=None, **changes):
+        exported = replace(Exported({}, {}, right, right, right), **changes)
+        return release(checkpoint, exported, tmp_path / "model", threshold, "MIT")
+
+    for wrong in right + 2e-4, right * np.nan:
+        with pytest.raises(SetupError, match="off the trained model"):
+            released(float_scores=wrong)
+    with pytest.raises(SetupError, match="in int8"):
+        released(int8_scores=1 - right)
+    with pytest.raises(SetupError, match="No label reaches"):
+        released(threshold=0.9)
+    assert not (tmp_path / "model").exists()
+    assert "int8" not in released(int8_scores=1 - right, int8_files={"int8": b""}).hashes
+    bundle = released(int8_scores=right / 2, int8_files={"int8": b""})
+    assert "int8" in bundle.hashes
+    assert bundle.thresholds["normal"]["fire"] == pytest.approx(0.25)
+    assert bundle.in_float().thresholds["normal"]["fire"] == pytest.approx(0.5)
