@@ -21,7 +21,7 @@ Fitted = tuple[Floats, dict[str, NDArray[Any]]]
 """Each row's scores, and the model that learnt from all the training works."""
 
 FOLDS = 5
-HIDDEN = (100,)
+DESIGN = networks.Design(hidden=(100,), learning_rate=1e-3)
 TREES = 100
 # Full trees of PAN's size would not fit in an ONNX file.
 MOST_LEAVES = 2048
@@ -35,12 +35,12 @@ def draw_folds(table: Table, seed: int) -> NDArray[np.intp]:
 
 def fit_network(table: Table, truth: Flags, known: Flags, epochs: int, seed: int) -> Fitted:
     folds, inputs = draw_folds(table, seed), table.inputs()
-    counts = (folds[:, None] != np.arange(FOLDS + 1)) | table.is_validation[:, None]
-    weights = (counts[:, :, None] & known[:, None]).astype(np.float32)
+    learns = folds[:, None] != np.arange(FOLDS + 1)
+    weights = (learns[:, :, None] & known[:, None]).astype(np.float32)
     task = networks.Task(
         inputs, np.broadcast_to(truth[:, None], weights.shape), weights, table.is_validation
     )
-    layers = networks.fit(task, HIDDEN, 0, epochs, seed, "Coarse classifier")
+    layers = networks.fit(task, DESIGN, epochs, seed, "Coarse classifier")
     scores = networks.predict(layers, inputs)[np.arange(len(folds)), folds]
     return scores, networks.name_layers([layer[FOLDS:] for layer in layers])
 

@@ -29,7 +29,8 @@ MOST_GROUPS = 256  # the sampler keeps a topic in a byte
 def choose_groups(works: Works, given: Groups | None) -> Groups:
     """The user's, or the paper's for its labels, or else those that occur together."""
     truth = works.truth[~works.is_validation]
-    present = list(compress(works.labels, truth.any(axis=0)))
+    occurs = np.asarray(truth.any(axis=0))
+    present = list(compress(works.labels, occurs))
     if given:
         if unknown := {label for group in given.values() for label in group} - {*works.labels}:
             raise SetupError(f"--groups names {min(unknown)!r}, which is not one of the labels.")
@@ -44,7 +45,7 @@ def choose_groups(works: Works, given: Groups | None) -> Groups:
         return {name: group for name, group in ours.items() if group}
     clusters = np.arange(len(present))
     if len(present) > len(PAN_GROUPS):
-        tree = linkage(truth.T[truth.any(axis=0)], "average", "cosine")
+        tree = linkage(truth.T[occurs], "average", "cosine")
         clusters = cut_tree(tree, len(PAN_GROUPS)).ravel()
     members = [list(compress(present, clusters == cluster)) for cluster in np.unique(clusters)]
     return {group[0]: group for group in members}

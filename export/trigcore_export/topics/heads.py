@@ -17,7 +17,7 @@ Variant = Literal["s", "e1", "e2", "tuned"]
 Lambdas = NDArray[np.float64]
 """One for each label. The higher, the less a miss costs."""
 
-HIDDEN, DROPOUT = (128, 100, 32), 0.1
+DESIGN = networks.Design(hidden=(128, 100, 32), learning_rate=3e-4, dropout=0.1)
 TUNED_LAMBDAS = (1.0, 2.0, 4.0, 8.0, 16.0)
 PAPERS_THRESHOLD = 0.5
 
@@ -44,7 +44,7 @@ def fit_heads(
     weights = loss_weights(truth, known, table.is_validation, lambdas)
     task = networks.Task(inputs, truth[:, :, None], weights[:, :, None], table.is_validation)
     stage = f"Label networks, lambda {lambdas.max():g}"
-    return networks.fit(task, HIDDEN, DROPOUT, epochs, seed, stage)
+    return networks.fit(task, DESIGN, epochs, seed, stage)
 
 
 def score_validation(table: Table, inputs: Floats, layers: networks.Layers) -> Floats:

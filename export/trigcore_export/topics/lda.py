@@ -34,8 +34,9 @@ class Tokens:
         with (folder / "terms").open("wb") as terms:
             for line in corpus.lines("Tokens"):
                 rows = find_rows(vocabulary, keys_of(line))
-                terms.write(rows[rows >= 0].tobytes())
-                lengths.append(np.count_nonzero(rows >= 0))
+                known = rows[rows >= 0]
+                terms.write(known.tobytes())
+                lengths.append(len(known))
         np.save(folder / "starts.npy", np.cumsum(lengths, dtype=np.int64))
 
     def __len__(self) -> int:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from trigcore.pipelines.topics.features import Arrays, Floats
 from trigcore_export.hardware import training_device
@@ -18,8 +17,18 @@ from trigcore_export.works import Flags
 Layers = list[Floats]
 """Weights (network, input, output) and biases (network, 1, output), in turn."""
 
-BATCH, LEARNING_RATE = 64, 1e-3
+BATCH = 64
+# In an epoch. A small corpus gets smaller batches, or it would hardly move the weights.
+FEWEST_STEPS = 20
 ROWS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Design:
+    hidden: tuple[int, ...]
+    learning_rate: float
+    dropout: float = 0
+    """After each hidden layer but the last."""
 
 
 @dataclass(frozen=True)
@@ -54,50 +63,33 @@ def _logits(layers: Sequence[torch.Tensor], inputs: torch.Tensor, dropout: float
 def predict(layers: Layers, inputs: Floats) -> Floats:
     """Scores by row, network and output."""
     tensors = [torch.from_numpy(array) for array in layers]
-    chunks = torch.from_numpy(inputs).split(ROWS_AT_ONCE)
+    chunks = torch.split(torch.from_numpy(inputs), ROWS_AT_ONCE)
     return torch.cat([_logits(tensors, chunk, 0).sigmoid() for chunk in chunks]).numpy()
 
 
-def fit(
-    task: Task, hidden: Sequence[int], dropout: float, epochs: int, seed: int, stage: str
-) -> Layers:
-    """Each network as it was after its best epoch. Dropout spares the last hidden layer."""
+def fit(task: Task, design: Design, epochs: int, seed: int, stage: str) -> Layers:
     torch.manual_seed(seed)
     chance, device = np.random.default_rng(seed), training_device()
     _, count, outputs = task.truth.shape
     layers = [
         torch.empty(count, rows, width).uniform_(-1, 1).div(math.sqrt(fan_in)).to(device)
-        for fan_in, width in pairwise([task.inputs.shape[1], *hidden, outputs])
+        for fan_in, width in pairwise([task.inputs.shape[1], *design.hidden, outputs])
         for rows in (fan_in, 1)
     ]
-    best, least = [layer.clone() for layer in layers], torch.full([count], math.inf, device=device)
-    optimiser = torch.optim.Adam(
-        [layer.requires_grad_() for layer in layers], LEARNING_RATE, fused=True
-    )
-
-    def losses(rows: NDArray[np.intp], dropout: float) -> torch.Tensor:
-        inputs, truth, weights = (
-            torch.from_numpy(array[rows]).to(device, torch.float32)
-            for array in (task.inputs, task.truth, task.weights)
-        )
-        return torch.nn.functional.binary_cross_entropy_with_logits(
-            _logits(layers, inputs, dropout), truth, weights, reduction="none"
-        ).sum(dim=(0, 2))
-
+    trained = [layer.requires_grad_() for layer in layers]
+    optimiser = torch.optim.Adam(trained, design.learning_rate, fused=True)
+    learn_from = np.flatnonzero(~task.is_validation)
+    steps = min(max(math.ceil(len(learn_from) / BATCH), FEWEST_STEPS), len(learn_from))
     for _ in track(range(epochs), stage, epochs):
-        for rows in _batches(chance.permutation(np.flatnonzero(~task.is_validation)), BATCH):
+        for rows in np.array_split(chance.permutation(learn_from), steps):
+            inputs, truth, weights = (
+                torch.from_numpy(array[rows]).to(device, torch.float32)
+                for array in (task.inputs, task.truth, task.weights)
+            )
+            loss = torch.nn.functional.binary_cross_entropy_with_logits(
+                _logits(layers, inputs, design.dropout), truth, weights, reduction="sum"
+            )
             optimiser.zero_grad()
-            torch.autograd.backward(losses(rows, dropout).sum() / BATCH)
+            torch.autograd.backward(loss / len(rows))
             optimiser.step()
-        with torch.no_grad():
-            held_out = _batches(np.flatnonzero(task.is_validation), ROWS_AT_ONCE)
-            loss = torch.stack([losses(rows, 0) for rows in held_out]).sum(dim=0)
-            improved = loss <= least
-            least[improved] = loss[improved]
-            for kept, layer in zip(best, layers, strict=True):
-                kept[improved] = layer[improved]
-    return [layer.cpu().numpy() for layer in best]
-
-
-def _batches(rows: NDArray[np.intp], size: int) -> list[NDArray[np.intp]]:
-    return np.split(rows, range(size, len(rows), size))
+    return [layer.detach().cpu().numpy() for layer in layers]

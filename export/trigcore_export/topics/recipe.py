@@ -35,8 +35,8 @@ _GROUPS, _COARSE, _HEADS = "groups.json", "coarse.npz", "heads.npz"
 
 def train(checkpoint: Checkpoint, works: Works) -> None:
     groups = choose_groups(works, checkpoint.settings["groups"])
-    checkpoint.step(_GROUPS, lambda path: path.write_text(json.dumps(groups)))
     table = featurise(checkpoint, works, groups)
+    checkpoint.step(_GROUPS, lambda path: path.write_text(json.dumps(groups)))
     first = checkpoint.step(_COARSE, partial(_write_coarse, checkpoint, table, works, groups))
     inputs = table.inputs(_load(first)["scores"])
     checkpoint.step(_HEADS, partial(_write_heads, checkpoint, table, works, inputs))
@@ -91,7 +91,8 @@ def export(checkpoint: Checkpoint) -> Exported:
     copied = (VECTORS, TOPICS, COMMON_WORDS)
     return Exported(
         files={name: checkpoint.finished(name).read_bytes() for name in copied}
-        | {INT8_GRAPH: in_int8, FLOAT_GRAPH: in_float},
+        | {FLOAT_GRAPH: in_float},
+        int8_files={INT8_GRAPH: in_int8},
         settings={
             "variant": checkpoint.settings["variant"],
             "groups": json.loads(checkpoint.finished(_GROUPS).read_bytes()),

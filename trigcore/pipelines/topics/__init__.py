@@ -32,7 +32,8 @@ class TopicsPipeline:
         self._columns = {label: bundle.labels.index(label) for label in bundle.assessed}
         self._language = LanguageCheck(bundle.read(COMMON_WORDS).decode())
         self._features = Features(bundle.read_arrays(VECTORS), bundle.read_arrays(TOPICS))
-        self._stack = Session(bundle.read(FLOAT_GRAPH if bundle.is_float else INT8_GRAPH), device)
+        in_int8 = INT8_GRAPH in bundle.hashes and not bundle.is_float
+        self._stack = Session(bundle.read(INT8_GRAPH if in_int8 else FLOAT_GRAPH), device)
 
     def assess(
         self, document: Document, thresholds: Mapping[str, float], thorough: bool, workers: Workers

@@ -32,7 +32,7 @@ def topics(
     vector_epochs: Annotated[
         int | None, typer.Option(min=1, show_default="5 to 50, by size", help="fastText's epochs.")
     ] = None,
-    epochs: Annotated[int, typer.Option(min=1, help="The networks' epochs.")] = 20,
+    epochs: Annotated[int, typer.Option(min=1, help="The networks' epochs.")] = 10,
     threads: Annotated[
         int, typer.Option(min=1, help="For fastText and the forest. With more, runs differ.")
     ] = 1,
