@@ -9,7 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from long_run_tools import count_lines, feed, rows, start, wait_until
+from long_run_tools import count_lines, feed, rows, start, story, wait_until
+
+from trigcore.document import Chapter, Document
+from trigcore.frontends.choices import Choices
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = "127.0.0.1"
@@ -128,6 +131,21 @@ def test_a_killed_workers_share_goes_to_one_that_joins_later(cluster, piped, uni
     assert out.read_text() == uninterrupted("works.jsonl")
 
 
+def test_reading_stays_only_a_little_ahead_of_the_results(cluster, tagger):
+    from trigcore.frontends.cluster import BATCHES_PER_THREAD, connect
+
+    cluster.add_workers(1)
+    chapters, ahead = (Chapter(story(0) * 600),), []  # long enough to be a batch
+    unread = [Document(str(number), chapters) for number in range(40)]
+    documents = (unread.pop(0) for _ in range(40))
+    with connect(cluster.address, tagger, Choices("normal", (), False, False), "cpu") as connected:
+        for done, result in enumerate(connected.tag_documents(documents), 1):
+            assert result.id == str(done - 1)
+            ahead.append(40 - len(unread) - done)
+    assert len(ahead) == 40
+    assert 1 < max(ahead) <= 2 * BATCHES_PER_THREAD
+
+
 def test_a_story_that_kills_workers_fails_and_resume_redoes_it(cluster, resume, uninterrupted, out):
     cluster.add_workers(3)
     Path("works.jsonl").write_text(rows([666]))
@@ -183,3 +201,4 @@ def test_an_unreachable_scheduler_is_a_wrong_call(cli, tiny_model, shelf, out, i
         run = cli(*call, env=IMPATIENT, timeout=60)
     assert (run.returncode, out.exists()) == (2, False)
     assert run.stderr.startswith(f"Error: Cannot reach a Dask scheduler at {address}")
+    assert "Traceback" not in run.stderr

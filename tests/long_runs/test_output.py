@@ -43,7 +43,7 @@ def test_nor_is_a_redirected_standard_output(uninterrupted, tiny_model, shelf):
 
 
 @pytest.mark.parametrize(
-    "call", [["shlef"], ["shelf", "--avoid", "deth"], ["shelf", "--scheduler", ""]]
+    "call", [["shlef"], ["shelf", "--avoid", "deth"], ["shelf", "--scheduler", "127.0.0.1"]]
 )
 def test_a_wrong_call_leaves_the_old_content(tag, shelf, out, call):
     out.write_text("Hours of work.")

@@ -101,8 +101,6 @@ def _check_resumable(output: Path | None, format: Format) -> None:
 def _connect(
     address: str, tagger: "Tagger", choices: Choices, device: str
 ) -> AbstractContextManager["Cluster"]:
-    if not address.strip():
-        raise SetupError("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
     try:
         from trigcore.frontends.cluster import connect
     except ModuleNotFoundError as error:

@@ -88,7 +88,9 @@ class Run:
 
     def _documents(self, listing: Listing) -> Iterator[Document | Unreadable]:
         for source in listing:
-            yield from read_input(source, self.columns)
+            for document in read_input(source, self.columns):
+                yield document
+                self._show_count()  # a kept result is counted without being tagged
             if self._bar:
                 self._bar.advance(self._bar.task_ids[0])
 
@@ -99,7 +101,6 @@ class Run:
                 say(f"{result.id}: {result.error.message}")
             self._show_count()
             yield replace(result, options=self.options) if self.options else result
-        self._show_count()
 
     def _show_count(self) -> None:
         if self._bar:

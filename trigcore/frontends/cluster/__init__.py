@@ -16,6 +16,7 @@ from typing import TypeVar
 import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client, Future, KilledWorker
+from distributed.comm.addressing import get_address_host_port
 
 from trigcore.batches import batches
 from trigcore.document import Document, Unreadable
@@ -117,6 +118,10 @@ def connect(address: str, tagger: Tagger, choices: Choices, device: Device) -> I
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", "Sending large graph")
     patience = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+    try:
+        get_address_host_port(address)
+    except ValueError as error:
+        raise SetupError(f"{address!r} is not an address like tcp://127.0.0.1:8786.") from error
     try:
         client = _in_background(lambda: Client(address, set_as_default=False)).result(patience)
     except Exception as error:  # which one depends on the address's protocol

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 
 from trigcore.document import Document, Unreadable
 from trigcore.errors import SetupError
@@ -32,6 +33,9 @@ class _Kept:
     place: Place
 
 
+_Input = Document | Unreadable | _Kept
+
+
 def resume(
     output: Output,
     job: Job,
@@ -47,7 +51,7 @@ def resume(
         earlier = Earlier(store, job)
         losses = Losses(earlier, paths, output.status)
         has_new_work = False
-        for each in _in_order(iter(documents), earlier, tag):
+        for each in _in_order((_kept_or_new(each, earlier) for each in documents), tag):
             losses.note(each.id)
             if isinstance(each, Result):
                 has_new_work |= each.status != "error"
@@ -70,28 +74,30 @@ def resume(
         store.finish()
 
 
-def _in_order(
-    documents: Iterator[Document | Unreadable], earlier: Earlier, tag: Tag
-) -> Iterator[Result | _Kept]:
+def _kept_or_new(document: Document | Unreadable, earlier: Earlier) -> _Input:
+    place = earlier.take(document.digest) if isinstance(document, Document) else None
+    return document if place is None else _Kept(document.id, place)
+
+
+def _in_order(inputs: Iterator[_Input], tag: Tag) -> Iterator[Result | _Kept]:
     waiting: deque[_Kept | None] = deque()  # None holds a new result's place
-    is_exhausted = False
 
-    def new_documents() -> Iterator[Document | Unreadable]:
-        nonlocal is_exhausted
+    def new_documents(first: _Input) -> Iterator[Document | Unreadable]:
         kept = 0
-        for document in documents:
-            place = earlier.take(document.digest) if isinstance(document, Document) else None
-            if place is None:
+        for each in chain([first], inputs):
+            if not isinstance(each, _Kept):
                 waiting.append(None)
-                yield document
-            else:
-                waiting.append(_Kept(document.id, place))
-                if (kept := kept + 1) == MOST_WAITING:
-                    return
-        is_exhausted = True
+                yield each
+                continue
+            waiting.append(each)
+            if (kept := kept + 1) == MOST_WAITING:
+                return
 
-    while not is_exhausted:
-        for result in tag(new_documents()):
+    for each in inputs:
+        if isinstance(each, _Kept):
+            yield each
+            continue
+        for result in tag(new_documents(each)):
             yield from iter(waiting.popleft, None)
             yield result
         yield from filter(None, waiting)
