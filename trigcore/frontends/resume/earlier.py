@@ -1,4 +1,4 @@
-"""An index of the results that earlier runs left, in about 50 bytes for each."""
+"""An index of the results that earlier runs left, in arrays to keep it small."""
 
 import json
 import os
@@ -58,7 +58,10 @@ class Earlier:
 
     def not_among(self, id_keys: "array[int]") -> Iterator[tuple[int, str, bool]]:
         """The output's results for other ids: the row, the id, and whether its text was met."""
-        for row in map(int, np.flatnonzero(~np.isin(self._id_keys, id_keys, kind="sort"))):
+        met = np.frombuffer(id_keys, np.int64)
+        met.sort()  # `isin` would take several times the memory
+        is_absent = met.searchsorted(self._id_keys) == met.searchsorted(self._id_keys, "right")
+        for row in map(int, np.flatnonzero(is_absent)):
             id = json.loads(self._store.read(self._places[row]))["id"]
             yield row, id, bool(self._is_taken[self._first_row(self._digests[row])])
 
