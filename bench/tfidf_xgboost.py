@@ -19,8 +19,8 @@ from trigcore.readers.labelled import read_labelled
 from trigcore.text import clean
 from trigcore_export.checkpoint import Checkpoint, resume_or_start
 from trigcore_export.progress import track
-from trigcore_export.release import LEAST_F1
-from trigcore_export.thresholds import Scores, f1_by_label, fit_thresholds
+from trigcore_export.release import findable_labels
+from trigcore_export.thresholds import Scores, fit_thresholds
 from trigcore_export.works import Works, scan_works
 
 TREES = {"n_estimators": 300, "max_depth": 3, "learning_rate": 0.25}
@@ -75,14 +75,13 @@ def main() -> None:
         baseline = Baseline(checkpoint, works)
     validation = checkpoint.validation()
     held = baseline.score([work.document for work in validation])
-    thresholds = fit_thresholds(validation, held, baseline.models)
-    f1 = f1_by_label(validation, held, thresholds)
+    thresholds = fit_thresholds(validation, held, findable_labels(checkpoint, validation, held))
     dev = [work.document for work in read_labelled(arguments.dev, LABELS)]
     row = {
         "name": "TF-IDF with XGBoost",
         "bytes": baseline.size(),
         "words_per_second": words_per_second(baseline.score, dev),
-        "thresholds": {k: v for k, v in thresholds["normal"].items() if f1[k] >= LEAST_F1},
+        "thresholds": thresholds["normal"],
         "scores": baseline.score(dev).tolist(),
     }
     arguments.output.write_text(json.dumps(row))

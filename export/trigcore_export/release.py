@@ -20,6 +20,8 @@ FLOAT_TOLERANCE = 1e-4
 INT8_F1_TOLERANCE = 0.01
 # Below this on validation, silence about a label would tell a reader nothing.
 LEAST_F1 = 0.15
+# With fewer in training, a label passes validation only by luck.
+FEWEST_EXAMPLES = 4
 # Results give scores to this many places, and it is those that meet the thresholds.
 PLACES = 4
 
@@ -53,9 +55,7 @@ def release(
     if exported.int8_scores is not None:
         on_cpu = exported.int8_scores.astype(np.float64).round(PLACES)
 
-    seen = works.truth.any(axis=0) & (np.array(checkpoint.positives) > 0)
-    candidates = list(compress(works.labels, seen))
-    float_f1, f1 = (_f1(works, scores, candidates, threshold) for scores in (in_float, on_cpu))
+    float_f1, f1 = (_f1(checkpoint, works, scores, threshold) for scores in (in_float, on_cpu))
     float_macro, macro = (sum(each.values()) / len(works.labels) for each in (float_f1, f1))
     if float_macro - macro > INT8_F1_TOLERANCE:
         loss = f"Macro F1 falls from {float_macro:.4f} to {macro:.4f} in int8, over the limit."
@@ -64,10 +64,11 @@ def release(
         note(f"{loss} The model will run in float, which is slower.")
         in_float_only = replace(exported, int8_scores=None, int8_files={})
         return release(checkpoint, in_float_only, output, threshold, licence)
-    assessed = [label for label in candidates if f1[label] >= LEAST_F1]
+    assessed = findable_labels(checkpoint, works, on_cpu, threshold)
     if not assessed:
         raise SetupError(
-            f"No label reaches an F1 of {LEAST_F1} on validation. No model was written."
+            f"No label reaches an F1 of {LEAST_F1} on validation with {FEWEST_EXAMPLES} or more "
+            "positives in training. No model was written."
         )
     verification = {"float_largest_difference": difference, "float_macro_f1": round(float_macro, 4)}
     if exported.int8_scores is not None:
@@ -86,7 +87,18 @@ def release(
     )
 
 
-def _f1(works: Works, scores: Scores, labels: list[str], normal: float | None) -> dict[str, float]:
+def findable_labels(
+    checkpoint: Checkpoint, works: Works, scores: Scores, normal: float | None = None
+) -> list[str]:
+    """Those that the model has shown it can find in the validation works."""
+    return [label for label, f1 in _f1(checkpoint, works, scores, normal).items() if f1 >= LEAST_F1]
+
+
+def _f1(
+    checkpoint: Checkpoint, works: Works, scores: Scores, normal: float | None
+) -> dict[str, float]:
+    seen = works.truth.any(axis=0) & (np.array(checkpoint.positives) >= FEWEST_EXAMPLES)
+    labels = compress(works.labels, seen)
     return f1_by_label(works, scores, fit_thresholds(works, scores, labels, normal))
 
 
@@ -98,7 +110,8 @@ def _card(checkpoint: Checkpoint, works: Works, f1: Mapping[str, float], licence
         f"Licence: {licence}",
         "",
         f"F1 is on the {len(works):,} validation works. They also chose the thresholds, so expect",
-        f"less on new works. A label under {LEAST_F1} is not assessed.",
+        f"less on new works. A label under {LEAST_F1} is not assessed, and one with fewer than",
+        f"{FEWEST_EXAMPLES} training positives counts 0.",
         "",
         "| label | training positives | validation positives | F1 |",
         "| --- | ---: | ---: | ---: |",

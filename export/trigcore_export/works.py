@@ -72,9 +72,9 @@ def _split(truth: Flags, seed: int) -> Flags:
     order = np.random.default_rng(seed).permutation(len(truth))
     chosen, settled = np.zeros((2, len(truth)), np.bool_)
     for group in [*sorted(truth.T, key=np.count_nonzero), ~truth.any(axis=1)]:
-        size = np.count_nonzero(group)
+        size = int(group.sum())
         wanted = max(round(VALIDATION_SHARE * size), min(WANTED_POSITIVES, size // 3))
         free = order[(group & ~settled)[order]]
-        chosen[free[: max(wanted - np.count_nonzero(group & chosen), 0)]] = True
+        chosen[free[: max(wanted - int((group & chosen).sum()), 0)]] = True
         settled |= group
     return np.asarray(chosen)

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 from sklearn import metrics
-from tiny_encoder import CUES, LABELS, prose, torch, write_encoder, write_works
+from tiny_encoder import CUES, LABELS, prose, torch, transformers, write_encoder, write_works
 
 from trigcore import Tagger
 from trigcore.errors import SetupError
@@ -20,10 +20,11 @@ from trigcore.runtime.bundle import open_bundle
 from trigcore.runtime.session import Session
 from trigcore_export.checkpoint import Checkpoint, open_checkpoint, resume_or_start
 from trigcore_export.hierarchical import finetune, recipe
-from trigcore_export.hierarchical.encoder_graph import encoder_graph
+from trigcore_export.hierarchical.classifier import WindowClassifier
+from trigcore_export.hierarchical.encoder_graph import export_encoder, fused_for
 from trigcore_export.hierarchical.head_training import positive_weights
 from trigcore_export.hierarchical.heads import LabelHeads
-from trigcore_export.hierarchical.smoothing import smoothed
+from trigcore_export.hierarchical.smoothing import smooth
 from trigcore_export.works import scan_works
 
 FRENCH = "Elle ouvrit la porte et regarda longtemps le jardin, sans rien dire à personne. "
@@ -98,19 +99,26 @@ def test_the_float_graphs_agree(trained):
 
 
 def test_the_graph_is_fused_and_quantized(folder):
-    operators = [node.op_type for node in onnx.load(folder / "model/encoder.onnx").graph.node]
-    assert operators.count("QAttention") == 2
-    assert "MatMul" not in operators
+    def operators(name):
+        return [node.op_type for node in onnx.load(folder / "model" / name).graph.node]
+
+    assert operators("encoder-float.onnx").count("Attention") == 2
+    assert operators("encoder.onnx").count("Gelu") == 2
+    assert operators("encoder.onnx").count("MatMulInteger") == 2 * 6
 
 
 @pytest.mark.parametrize("kind", ["roberta", "bert"])
 def test_a_padded_batch_gives_each_windows_first_token(tmp_path, kind):
-    model = finetune.load_encoder(write_encoder(tmp_path, kind))
+    model = WindowClassifier(
+        transformers.AutoModel.from_pretrained(write_encoder(tmp_path, kind)), 1
+    )
     windows = [np.arange(5, 5 + length) for length in (9, 40, 3)]
-    alone = np.vstack([finetune.first_tokens(model, [window]) for window in windows])
-    graph = encoder_graph(tmp_path)
-    for each in graph, smoothed(graph, windows):
-        session = Session(each.SerializeToString())
+    alone = np.vstack([model.features([window]) for window in windows])
+    exported = export_encoder(tmp_path)
+    for device in "cpu", "cuda":
+        graph = fused_for(device, exported, model.encoder.config)
+        smooth(graph, windows)
+        session = Session(graph.SerializeToString())
         assert session.run(pad(windows, 1))[0] == pytest.approx(alone, abs=1e-4)
 
 

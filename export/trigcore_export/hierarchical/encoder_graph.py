@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Iterator
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,10 @@ from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.onnx_model import OnnxModel
 from onnxruntime.transformers.optimizer import optimize_model
 from optimum.exporters.onnx import onnx_export_from_model
-from transformers import AutoModel
+from transformers import AutoModel, PretrainedConfig
 
 from trigcore.errors import SetupError
+from trigcore.runtime.session import Device
 from trigcore_export.quantize import OPSET
 
 # Each of these treats every token alone. The value is how many of its inputs may hold tokens.
@@ -28,8 +30,7 @@ _TOKENWISE = {
 }
 
 
-def encoder_graph(folder: Path) -> onnx.ModelProto:
-    """From `input_ids` and `attention_mask` to `features`, a vector for each window."""
+def export_encoder(folder: Path) -> onnx.ModelProto:
     # The fusions know the operators of eager attention.
     model = AutoModel.from_pretrained(folder, attn_implementation="eager")
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
@@ -44,21 +45,26 @@ def encoder_graph(folder: Path) -> onnx.ModelProto:
             )
         except ValueError as error:
             raise SetupError(f"Optimum cannot export this encoder: {error}") from error
-        fusions = FusionOptions("bert")
-        fusions.enable_embed_layer_norm = False
-        fused = optimize_model(
-            str(Path(scratch, "model.onnx")),
-            num_heads=model.config.num_attention_heads,
-            hidden_size=model.config.hidden_size,
-            optimization_options=fusions,
-            opt_level=0,
-        )
+        return onnx.load(Path(scratch, "model.onnx"))
+
+
+def fused_for(
+    device: Device, exported: onnx.ModelProto, config: PretrainedConfig
+) -> onnx.ModelProto:
+    """From `input_ids` and `attention_mask` to `features`, a vector for each window."""
+    fusions = FusionOptions("bert")
+    fusions.enable_embed_layer_norm = False
+    if device == "cpu":
+        # On a CPU, these kernels are slower than the operators that they replace.
+        fusions.enable_attention = fusions.enable_skip_layer_norm = fusions.enable_bias_gelu = False
+    heads, width = config.num_attention_heads, config.hidden_size
+    fused = optimize_model(deepcopy(exported), "bert", heads, width, fusions, opt_level=0)
     _drop_token_types(fused.model.graph)
-    _keep_first_token(fused, model.config.hidden_size)
+    _keep_first_token(fused, width)
     fused.prune_graph()
-    fused.model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     fused.topological_sort(is_deterministic=True)
     graph: onnx.ModelProto = fused.model
+    graph.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     return graph
 
 

@@ -11,7 +11,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from trigcore_export.checkpoint import Checkpoint
 from trigcore_export.hardware import training_device
-from trigcore_export.hierarchical.finetune import BATCH, prior_logits
+from trigcore_export.hierarchical.classifier import BATCH
+from trigcore_export.hierarchical.finetune import prior_logits
 from trigcore_export.hierarchical.heads import LONGEST_RUN, LabelHeads
 from trigcore_export.hierarchical.store import Features, Integers
 from trigcore_export.progress import note, track
@@ -53,7 +54,7 @@ def _train(checkpoint: Checkpoint, works: Works, features: Features) -> LabelHea
     counts = (flags[training].sum(axis=0) for flags in (works.truth, works.known))
     weights = torch.tensor(positive_weights(*counts), dtype=torch.float32)
     heads = _untrained(works, features, training, seed)
-    heads.output_bias.data[:, 0, 0] = prior_logits(works) + weights.log()
+    heads.output_bias.data[:, 0, 0] = prior_logits(works, training) + weights.log()
     device = training_device()
     heads, weights = heads.to(device), weights.to(device)
     optimiser = torch.optim.SGD(heads.parameters(), LEARNING_RATE)

@@ -40,22 +40,23 @@ class LabelHeads(nn.Module):
         """Logits, a row for each work: the highest over its runs."""
         by_work = [work[runs(len(work), int(self.longest_run))] for work in works]
         logits = self._read([torch.from_numpy(run) for work in by_work for run in work])
-        return torch.stack([rows.amax(0) for rows in logits.split([len(w) for w in by_work])])
+        return torch.stack([rows.amax(0) for rows in torch.split(logits, [*map(len, by_work)])])
 
     def _read(self, sequences: list[Tensor]) -> Tensor:
-        packed = nn.utils.rnn.pack_sequence(sequences, enforce_sorted=False).to(self.centre.device)
-        inputs = ((packed.data - self.centre) / self.spread) @ self.reading.flatten(0, 1).T
-        inputs = inputs.unflatten(1, (-1, 4 * UNITS)).transpose(0, 1) + self.gate_bias
+        packed = nn.utils.rnn.pack_sequence(sequences, enforce_sorted=False)
+        features = (packed.data.to(self.centre.device) - self.centre) / self.spread
+        inputs = (features @ self.reading.flatten(0, 1).T).view(len(features), -1, 4 * UNITS)
+        inputs = inputs.transpose(0, 1) + self.gate_bias
         hidden = cell = inputs.new_zeros(len(inputs), len(sequences), UNITS)
         # The longest come first, and each leaves the batch when it ends: there is no padding.
-        for step in inputs.split(packed.batch_sizes.tolist(), dim=1):
+        for step in torch.split(inputs, packed.batch_sizes.tolist(), dim=1):
             active = step.shape[1]
             gates = step + hidden[:, :active] @ self.recurrent.mT
             admit, reveal, keep, news = gates.chunk(4, dim=2)
             cell = keep.sigmoid() * cell[:, :active] + admit.sigmoid() * news.tanh()
             hidden = torch.cat([reveal.sigmoid() * cell.tanh(), hidden[:, active:]], dim=1)
         logits = (hidden @ self.dense + self.dense_bias).relu() @ self.output + self.output_bias
-        return logits[:, :, 0].T[packed.unsorted_indices]
+        return torch.as_tensor(logits[:, :, 0].T[packed.unsorted_indices])
 
     def graph(self) -> bytes:
         """From `features` (windows, runs, width) to each run's scores."""

@@ -16,16 +16,15 @@ from trigcore.pipelines.hierarchical.heads import Heads
 from trigcore.pipelines.hierarchical.windows import Cutter
 from trigcore.runtime.workers import Workers, ordered_map
 from trigcore_export.checkpoint import Checkpoint
-from trigcore_export.hierarchical.encoder_graph import encoder_graph
+from trigcore_export.hierarchical.classifier import load_classifier
+from trigcore_export.hierarchical.encoder_graph import export_encoder, fused_for
 from trigcore_export.hierarchical.finetune import (
     extract_features,
     fine_tuned,
-    first_tokens,
-    load_encoder,
 )
 from trigcore_export.hierarchical.head_training import HEADS, load_heads, train_heads
 from trigcore_export.hierarchical.preprocessing import preprocessing
-from trigcore_export.hierarchical.smoothing import smoothed
+from trigcore_export.hierarchical.smoothing import smooth
 from trigcore_export.hierarchical.store import Features, Integers, Tokens, write_tokens
 from trigcore_export.language import familiar_words
 from trigcore_export.progress import note, track
@@ -36,8 +35,8 @@ from trigcore_export.works import Works
 
 CALIBRATION_WINDOWS = 16
 
-# It would warn that the new classifier's weights are new.
-logging.set_verbosity(logging.ERROR)
+# It would warn of the pooler, which is never used.
+logging.set_verbosity(logging.log_levels["error"])
 
 
 def train(checkpoint: Checkpoint, works: Works) -> None:
@@ -67,10 +66,10 @@ def export(checkpoint: Checkpoint) -> Exported:
     in_onnx = Heads(files["heads.onnx"], "cpu", settings["longest_run"])
 
     def trained_scores() -> Scores:
-        model = load_encoder(encoder)
+        model = load_classifier(encoder)
         with torch.no_grad():
             rows = [
-                heads([first_tokens(model, windows)])[0].sigmoid().numpy() if windows else unread
+                heads([model.features(windows)])[0].sigmoid().numpy() if windows else unread
                 for windows in _cut_works(checkpoint, works, "Scoring in PyTorch")
             ]
         return np.array(rows)
@@ -113,12 +112,15 @@ def _cut_works(checkpoint: Checkpoint, works: Works, what: str) -> Iterator[list
 
 
 def _encoder_files(checkpoint: Checkpoint) -> dict[str, bytes]:
-    graph = encoder_graph(checkpoint.finished("encoder"))
+    folder = checkpoint.finished("encoder")
+    exported, config = export_encoder(folder), AutoConfig.from_pretrained(folder)
     tokens = Tokens(checkpoint.finished("windows"))
     sample = np.random.default_rng(0).permutation(len(tokens))[:CALIBRATION_WINDOWS]
+    for_cpu = fused_for("cpu", exported, config)
+    smooth(for_cpu, [tokens[window] for window in sample])
     return {
-        FLOAT_ENCODER: graph.SerializeToString(),
-        INT8_ENCODER: quantize(smoothed(graph, [tokens[window] for window in sample])),
+        FLOAT_ENCODER: fused_for("cuda", exported, config).SerializeToString(),
+        INT8_ENCODER: quantize(for_cpu),
     }
 
 
@@ -126,10 +128,11 @@ def _write_text_files(folder: Path, checkpoint: Checkpoint, works: Works) -> Non
     name = checkpoint.settings["encoder"]
     try:
         settings = preprocessing(AutoConfig.from_pretrained(name))
-        tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
+        tokenizer = AutoTokenizer.from_pretrained(name)  # type: ignore[no-untyped-call]
+        tokenizer_json = tokenizer.backend_tokenizer.to_str()
     except (OSError, ValueError, AttributeError) as error:
         raise SetupError(f"Cannot load {name} as an encoder with a tokenizer: {error}") from error
     folder.mkdir()
     (folder / "settings.json").write_text(json.dumps(settings))
-    (folder / "tokenizer.json").write_text(tokenizer, "utf-8")
+    (folder / "tokenizer.json").write_text(tokenizer_json, "utf-8")
     (folder / "common-words.txt").write_text(familiar_words(works.texts()), "utf-8")
