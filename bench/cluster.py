@@ -67,7 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("books", nargs="+")
     parser.add_argument("--model", default="default")
-    parser.add_argument("--works", type=int, default=400)
+    parser.add_argument("--works", type=int, default=200)
     parser.add_argument("--words", type=int, default=3_000, help="in each work")
     parser.add_argument("--workers", type=int, default=2, help="of one thread each")
     options = parser.parse_args()

@@ -9,7 +9,7 @@ from timing import TAG, timed
 
 STORY = Path(__file__).parent.parent / "stories" / "the-lending-shed.txt"
 # What could grow with the count is kept for each work, whatever its length, so most are one line.
-LINE = "On day {} the kettle sang on the stove, and the cat slept in the sun by the door."
+LINE = "We had tea on day {}."
 WORKS_PER_STORY = 500
 FEW = 1_000
 
