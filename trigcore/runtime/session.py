@@ -1,7 +1,9 @@
 """The only importer of ONNX Runtime."""
 
 import os
+import sys
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -39,7 +41,8 @@ class Session:
                     "This ONNX Runtime has no CUDA provider. To get one: pip uninstall onnxruntime "
                     '&& pip install "onnxruntime-gpu[cuda,cudnn]"'
                 )
-            onnxruntime.preload_dlls()
+            with redirect_stdout(sys.stderr):  # it prints, and standard output is for results
+                onnxruntime.preload_dlls()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = _ERRORS_ONLY

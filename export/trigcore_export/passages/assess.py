@@ -100,7 +100,7 @@ class TestPart:
         yield "identity swaps with a warning", share(bool(tagger.tag(t).warnings) for t in harmless)
 
     def _novels(self, tagger: Tagger) -> Iterator[tuple[str, str]]:
-        main, absent, gentle, coverage = [], [], [], []
+        main, absent, gentle, coverage, kept = [], [], [], [], []
         for name, sections in self.novels.items():
             result = tagger.tag(joined(sections).text)
             levels = np.array([section.levels for section in sections])
@@ -108,11 +108,14 @@ class TestPart:
             main += flagged[(levels == DEPICTED).mean(axis=0) >= MAIN_SHARE].tolist()
             absent += flagged[(levels == ABSENT).all(axis=0)].tolist()
             coverage.append(result.coverage)
+            thorough = tagger.with_options(thorough=True).tag(joined(sections).text)
+            kept += [label in warned(result) for label in warned(thorough)]
             if name in self.gentle:
                 gentle.append(len(result.warnings))
         yield "novels: main themes found", share(main)
         yield "novels: absent themes flagged", share(absent)
         yield "novels: windows encoded", f"{np.mean(coverage):.0%}"
+        yield "novels: `--thorough` warnings kept", share(kept)
         yield "warnings on each gentle novel", ", ".join(map(str, sorted(gentle)))
         hosts = [self.novels[name] for name in self.gentle]
         yield "scene buried in a gentle novel, found", share(self._burials(tagger, hosts))

@@ -1,0 +1,63 @@
+"""The float graph that CUDA runs, checked on whatever this machine has."""
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+from trigcore import SetupError, Tagger
+from trigcore.pipelines.passages.encoder import Encoder
+from trigcore.readers import read_paths
+from trigcore.runtime import session
+from trigcore.runtime.bundle import open_bundle
+from trigcore_export.passages.scoring import encode_windows
+
+STORIES = ROOT / "stories"
+without_cuda = pytest.mark.skipif(session.has_cuda_provider(), reason="CUDA is installed")
+
+
+@pytest.fixture(scope="module")
+def bundle():
+    return open_bundle("default")
+
+
+def test_the_float_graph_scores_like_int8_under_a_name_of_its_own(bundle):
+    floats, integers = Tagger(bundle.in_float(), device="cpu"), Tagger(bundle, device="cpu")
+    for one, other in zip(floats.tag_files(STORIES), integers.tag_files(STORIES), strict=True):
+        assert one.scores == pytest.approx(other.scores, abs=0.12)
+        assert one.model == f"{other.model}-float"
+
+
+def test_padding_and_neighbours_do_not_reach_a_batched_window(bundle):
+    words = next(iter(read_paths([STORIES]))).text.split()
+    texts = [" ".join(words[n : n + length]) for n, length in enumerate([90, 3, 400, 1, 40] * 14)]
+    encoder = Encoder(bundle.read, is_float=True)
+    alone = [encode_windows(encoder, [text])[0] for text in texts[-5:]]
+    np.testing.assert_allclose(encode_windows(encoder, texts)[-5:], alone, atol=1e-4)
+
+
+@without_cuda
+def test_cuda_without_its_provider_is_refused(cli):
+    run = cli("tag", STORIES, "--device", "cuda")
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "onnxruntime-gpu" in run.stderr
+
+
+@without_cuda
+def test_auto_says_which_device_it_took(cli):
+    assert "Ran on CPU." in cli("tag", STORIES / "night-shift.md").stderr
+
+
+@without_cuda
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_provider_that_does_not_start_is_never_passed_off_as_cuda(monkeypatch):
+    for module in ("trigcore.runtime.session", "trigcore.tagger"):
+        monkeypatch.setattr(f"{module}.has_cuda_provider", lambda: True)
+    with pytest.raises(SetupError, match="CUDA did not start"):
+        Tagger(device="cuda")
+    fallen_back = Tagger(device="auto")
+    assert (fallen_back.device, fallen_back.bundle.is_float) == ("cpu", False)
+
+
+def test_a_model_without_float_graphs_is_refused_for_cuda(tiny_model):
+    with pytest.raises(SetupError, match="only on the CPU"):
+        Tagger(tiny_model, device="cuda")
