@@ -71,7 +71,7 @@ def write_tiny_model(folder):
                 keys=clean(" ".join(CUES)).keys, weights=screen, scale=0.1 * ones, bias=-5 * ones
             ),
             "head.npz": pack_arrays(
-                screen_weight=0 * ones, weights=np.outer(ones, [1.0, 0, 0, 0]), bias=0 * ones
+                screen_weight=0 * ones, weights=np.outer(ones, [1.0, 0, 0, 0, 0]), bias=0 * ones
             ),
         },
     )

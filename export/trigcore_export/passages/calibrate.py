@@ -13,7 +13,7 @@ from trigcore.pipelines.passages.screen import passes
 from trigcore.runtime.bundle import Sensitivity
 from trigcore_export.passages.corpus import ABSENT, DEPICTED, MENTIONED, TOPICS, Corpus, Example
 
-SCREEN_WEIGHT = 0.25
+SCREEN_WEIGHT = 0.35
 NOVEL_COVERAGE = 0.13
 NOVEL_WINDOWS = 800
 EASE = 0.5
@@ -21,6 +21,8 @@ EASE = 0.5
 WEIGHTS = {"story": 1.0, "scene": 0.5, "section": 0.5, "part": 1.0, "novel": 3.0, "buried": 0.5}
 # A list of false warnings on every novel would teach readers to ignore the true ones.
 ABSENT_IN_NOVEL_WEIGHT = 3.0
+# A novel mentions nearly everything, and mentions are for `high`. Elsewhere they are left out.
+MENTIONED_IN_NOVEL_WEIGHT = 1.0
 SECTIONS_IN_A_PART = 6
 FEWEST_FOUND = 5
 # Recall counts this many times as much as precision.
@@ -104,9 +106,10 @@ def fit_head(texts: Sequence[Scored], gate: dict[str, Any]) -> Head:
     weights = np.outer([WEIGHTS[text.kind] / 2 for text, _ in cases], np.ones(topics))
     is_novel = np.array([[text.kind == "novel"] for text, _ in cases])
     weights[is_novel & (levels == ABSENT)] *= ABSENT_IN_NOVEL_WEIGHT
-    sure = levels != MENTIONED
+    weights *= np.where(levels == MENTIONED, is_novel * MENTIONED_IN_NOVEL_WEIGHT, 1)
+    counted = weights > 0
     model = LogisticRegression(C=0.3, solver="newton-cholesky")
-    model.fit(features[sure], levels[sure] == DEPICTED, sample_weight=weights[sure])
+    model.fit(features[counted], levels[counted] == DEPICTED, sample_weight=weights[counted])
     shared, offsets = model.coef_[0][:-topics], model.coef_[0][-topics:]
     return replace(
         head, weights=np.tile(scale * shared, (topics, 1)), bias=offsets + model.intercept_

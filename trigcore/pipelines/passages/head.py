@@ -26,10 +26,12 @@ def summarise(evidence: Floats) -> Floats:
     """For each topic: its best window, how much evidence there is in all, and the text's length.
 
     A long text offers more chances of a stray high window, which the length terms offset.
+    In a book, passing mentions also pile up, so there the amount gets a weight of its own.
     """
     lengths = np.log([len(evidence), max(len(evidence) / STORY_WINDOWS, 1)])
     amount = np.log1p(_amount(evidence).sum(axis=0))
-    return np.column_stack([evidence.max(axis=0), amount, np.tile(lengths, (len(amount), 1))])
+    columns = [evidence.max(axis=0), amount, amount * lengths[1]]
+    return np.column_stack([*columns, np.tile(lengths, (len(amount), 1))])
 
 
 @dataclass(frozen=True)
