@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -98,13 +99,23 @@ def test_the_float_graphs_agree(trained):
     assert max(places) < 0.6 * len(text)
 
 
+def test_the_cpu_runs_in_float_if_int8_was_left_out(trained):
+    hashes = {name: each for name, each in trained.bundle.hashes.items() if name != "encoder.onnx"}
+    text = prose(100, ["storms"])
+    in_float = Tagger(trained.bundle.in_float()).tag(text).scores
+    assert Tagger(replace(trained.bundle, hashes=hashes)).tag(text).scores == pytest.approx(
+        in_float, abs=2e-4
+    )
+
+
 def test_the_graph_is_fused_and_quantized(folder):
     def operators(name):
         return [node.op_type for node in onnx.load(folder / "model" / name).graph.node]
 
     assert operators("encoder-float.onnx").count("Attention") == 2
     assert operators("encoder.onnx").count("Gelu") == 2
-    assert operators("encoder.onnx").count("MatMulInteger") == 2 * 6
+    assert operators("encoder.onnx").count("MatMulInteger") == 2 * 5
+    assert operators("encoder.onnx").count("MatMulNBits") == 2
 
 
 @pytest.mark.parametrize("kind", ["roberta", "bert"])

@@ -23,17 +23,16 @@ from trigcore_export.hierarchical.finetune import (
     fine_tuned,
 )
 from trigcore_export.hierarchical.head_training import HEADS, load_heads, train_heads
+from trigcore_export.hierarchical.int8 import int8_encoder
 from trigcore_export.hierarchical.preprocessing import preprocessing
-from trigcore_export.hierarchical.smoothing import smooth
 from trigcore_export.hierarchical.store import Features, Integers, Tokens, write_tokens
 from trigcore_export.language import familiar_words
 from trigcore_export.progress import note, track
-from trigcore_export.quantize import quantize
 from trigcore_export.release import Exported
 from trigcore_export.thresholds import Scores
 from trigcore_export.works import Works
 
-CALIBRATION_WINDOWS = 16
+CALIBRATION_WINDOWS = 24
 
 # It would warn of the pooler, which is never used.
 logging.set_verbosity(logging.log_levels["error"])
@@ -116,11 +115,10 @@ def _encoder_files(checkpoint: Checkpoint) -> dict[str, bytes]:
     exported, config = export_encoder(folder), AutoConfig.from_pretrained(folder)
     tokens = Tokens(checkpoint.finished("windows"))
     sample = np.random.default_rng(0).permutation(len(tokens))[:CALIBRATION_WINDOWS]
-    for_cpu = fused_for("cpu", exported, config)
-    smooth(for_cpu, [tokens[window] for window in sample])
+    typical = [tokens[window] for window in sample]
     return {
         FLOAT_ENCODER: fused_for("cuda", exported, config).SerializeToString(),
-        INT8_ENCODER: quantize(for_cpu),
+        INT8_ENCODER: int8_encoder(fused_for("cpu", exported, config), typical),
     }
 
 
