@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import torch
 from transformers import pipeline
 
 from trigcore import Tagger
@@ -24,7 +25,8 @@ def main() -> None:
     parser.add_argument("works", type=Path)
     parser.add_argument("--sample", type=int, default=100)
     arguments = parser.parse_args()
-    tagger = Tagger(device="cpu")
+    torch.set_num_threads(1)
+    tagger = Tagger(device="cpu", threads=1)
     works = read_labelled(arguments.works, tagger.bundle.labels)
     short = [work for work in works if len(work.document.text.split()) <= LONGEST_WORDS]
     sample = random.Random(0).sample(short, arguments.sample)
@@ -39,15 +41,15 @@ def main() -> None:
 
     words = sum(len(work.document.text.split()) for work in sample)
     print(f"{len(sample)} works, {words:,} words; positives: {counts.most_common(LABELS)}")
-    print("| model | words a second | macro AP |\n| --- | --- | --- |")
+    print("| model | words a CPU second | macro AP |\n| --- | --- | --- |")
     systems: dict[str, Callable[[str], dict[str, float]]] = {
         "trigcore": lambda text: tagger.tag(text).scores,
         NLI: zero_shot,
     }
     for name, score in systems.items():
-        started = time.perf_counter()
+        started = time.process_time()
         scores = [score(work.document.text) for work in sample]
-        rate = words / (time.perf_counter() - started)
+        rate = words / (time.process_time() - started)
         precisions = []
         for label in labels:
             sure = [row for row, work in enumerate(sample) if label not in work.unsure]

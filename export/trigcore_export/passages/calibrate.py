@@ -22,7 +22,7 @@ WEIGHTS = {"story": 1.0, "scene": 0.5, "section": 0.5, "part": 1.0, "novel": 3.0
 # A list of false warnings on every novel would teach readers to ignore the true ones.
 ABSENT_IN_NOVEL_WEIGHT = 3.0
 # A novel mentions nearly everything, and mentions are for `high`. Elsewhere they are left out.
-MENTIONED_IN_NOVEL_WEIGHT = 1.0
+MENTIONED_IN_NOVEL_WEIGHT = 1.5
 SECTIONS_IN_A_PART = 6
 FEWEST_FOUND = 5
 # Recall counts this many times as much as precision.

@@ -118,11 +118,13 @@ def _set_among(scene: str, other: str, chance: random.Random) -> str:
     return " ".join([*filler[:cut], scene, *filler[cut:]])
 
 
-def fine_tune(model: WindowModel, windows: Sequence[Window], epochs: int, checkpoint: Path) -> None:
-    """Seeded, and resumes from `checkpoint` if that exists."""
+def fine_tune(
+    model: WindowModel, windows: Sequence[Window], epochs: int, checkpoint: Path, seed: int = 0
+) -> None:
+    """Resumes from `checkpoint` if that exists."""
     device = training_device()
     model.to(device)
-    chance = random.Random(0)
+    chance = random.Random(seed)
     batches = [batch for _ in range(epochs) for batch in _epoch(model, windows, chance)]
     groups = [
         {"params": layer.parameters(), "lr": LEARNING_RATE * LAYER_DECAY**depth}
@@ -186,6 +188,13 @@ def _backpropagate(model: WindowModel, batch: Batch, pool: Executor) -> float:
     for parameter, parts in zip(parameters, zip(*gradients, strict=True), strict=True):
         parameter.grad = reduce(Tensor.add_, parts)
     return float(sum(losses))
+
+
+def averaged(models: Sequence[WindowModel]) -> WindowModel:
+    """Runs from one start stay close enough to average, which gains as much as an ensemble."""
+    mean, states = deepcopy(models[0]), [model.state_dict() for model in models]
+    mean.load_state_dict({name: sum(s[name] for s in states) / len(states) for name in states[0]})
+    return mean
 
 
 @torch.no_grad()

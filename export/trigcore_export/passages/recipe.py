@@ -26,7 +26,13 @@ from trigcore_export.passages.corpus import (
     Corpus,
     Example,
 )
-from trigcore_export.passages.encoder import POSITIVE_WEIGHT, WindowModel, export, fine_tune
+from trigcore_export.passages.encoder import (
+    POSITIVE_WEIGHT,
+    WindowModel,
+    averaged,
+    export,
+    fine_tune,
+)
 from trigcore_export.passages.keywords import Keywords
 from trigcore_export.passages.language import common_words
 from trigcore_export.passages.scoring import encode_windows, screen_windows
@@ -43,6 +49,7 @@ log = logging.getLogger(__name__)
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 EPOCHS = 3
+RUNS = 2
 DISTILLED_WINDOWS = 40_000
 
 
@@ -72,10 +79,11 @@ class Recipe:
 
     @cached_property
     def encoder_files(self) -> dict[str, bytes]:
-        model = WindowModel(self.pretrained)
         self.work.mkdir(parents=True, exist_ok=True)
-        fine_tune(model, self.labelled, self.epochs, self.work / "encoder.pt")
-        return export(model, [window.text for window in self.labelled[:8]])
+        models = [WindowModel(self.pretrained) for _ in range(RUNS)]
+        for seed, model in enumerate(models):
+            fine_tune(model, self.labelled, self.epochs, self.work / f"encoder-{seed}.pt", seed)
+        return export(averaged(models), [window.text for window in self.labelled[:8]])
 
     def _encoded(self, name: str, texts: list[str], is_float: bool = False) -> NDArray[np.float32]:
         def encode() -> bytes:

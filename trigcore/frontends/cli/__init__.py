@@ -11,7 +11,7 @@ from trigcore.frontends.cli import bench, evaluate, export, host, labels, serve,
 from trigcore.frontends.cli.common import INCOMPLETE, WRONG_CALL, say
 
 app = typer.Typer(
-    help="Trigger warnings for stories: what a text holds, and where. Nothing leaves this machine.",
+    help="On-device trigger warnings for stories: what a text holds, and where.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print a story's text
