@@ -1,8 +1,9 @@
 """The float graph that CUDA runs, checked on whatever this machine has."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
-from conftest import ROOT
 
 from trigcore import SetupError, Tagger
 from trigcore.pipelines.passages.encoder import Encoder
@@ -11,7 +12,7 @@ from trigcore.runtime import session
 from trigcore.runtime.bundle import open_bundle
 from trigcore_export.passages.scoring import encode_windows
 
-STORIES = ROOT / "stories"
+STORIES = Path(__file__).parent.parent / "stories"
 without_cuda = pytest.mark.skipif(session.has_cuda_provider(), reason="CUDA is installed")
 
 
