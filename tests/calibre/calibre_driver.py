@@ -108,7 +108,9 @@ class User:
 
     def stop_job_after(self, field, book):
         wait_for(lambda: self.db.field_for(field, book))
-        (job,) = self.gui.job_manager.unfinished_jobs()
+        # Calibre may be running jobs of its own, and an earlier one of ours may not be reaped yet.
+        jobs = self.gui.job_manager.unfinished_jobs()
+        job = max((j for j in jobs if "trigger warnings" in j.description), key=lambda j: j.id)
         self.gui.job_manager.kill_job(job, self.gui)
 
     def read_dialog(self):

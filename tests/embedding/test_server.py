@@ -104,7 +104,8 @@ def test_a_files_bytes_get_the_commands_json(client, cli, tiny_model, name):
     response = client.post(f"/tag/file?{query}", content=(ROOT / "stories" / name).read_bytes())
     run = cli("tag", name, "--format", "jsonl", "--model", tiny_model, *flags, cwd=ROOT / "stories")
     assert response.status_code == 200
-    assert [without_utf16(valid(response.json()))] == run.lines
+    recorded = {"sensitivity": "high", "avoid": "death,blood,racism", "quotes": True}
+    assert [without_utf16(valid(response.json())) | {"options": recorded}] == run.lines
 
 
 def test_a_name_is_never_opened(client, tmp_path):
