@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
-from threading import Event
+from threading import Event, Thread
 from typing import TypeVar
 
 from trigcore.errors import Cancelled
@@ -36,6 +36,20 @@ def ordered_map(
     finally:
         for future in pending:
             future.cancel()
+
+
+def in_background(call: Callable[[], Outcome]) -> Future[Outcome]:
+    """For a call that may never return, and cannot be stopped. A pool would block the exit."""
+    future: Future[Outcome] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,6 @@
 
 import math
 import sys
-from concurrent.futures import Future
-from threading import Thread
 from typing import Any
 
 import fasttext_pybind
@@ -11,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.errors import SetupError
+from trigcore.runtime.workers import in_background
 from trigcore.text import clean
 from trigcore.text.topics import subword_buckets
 from trigcore_export.progress import note
@@ -48,17 +47,11 @@ def train_fasttext(corpus: Corpus, epochs: int | None, threads: int, seed: int) 
         "verbose": 2 if sys.stderr.isatty() else 0,  # its bar would flood a log
     }.items():
         setattr(arguments, name, value)
-    trained: Future[None] = Future()
-
-    def train() -> None:
-        try:
-            trained.set_result(fasttext_pybind.train(model, arguments))
-        except Exception as error:
-            trained.set_exception(SetupError(f"fastText failed: {error}"))
-
-    # On the main thread it would ignore Ctrl-C for hours.
-    Thread(target=train, daemon=True).start()
-    trained.result()
+    try:
+        # On the main thread it would ignore Ctrl-C for hours.
+        in_background(lambda: fasttext_pybind.train(model, arguments)).result()
+    except Exception as error:
+        raise SetupError(f"fastText failed: {error}") from error
     return model
 
 

@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from contextlib import contextmanager, suppress
-from threading import Thread
 from time import monotonic
 from typing import TypeVar
 
@@ -25,6 +24,7 @@ from trigcore.frontends.choices import Choices
 from trigcore.frontends.cluster.worker import Model, tag_batch
 from trigcore.result import Result
 from trigcore.runtime.session import Device
+from trigcore.runtime.workers import in_background
 from trigcore.tagger import Tagger
 
 Outcome = TypeVar("Outcome")
@@ -48,7 +48,7 @@ class Cluster:
         self._next_check = 0.0
 
     def send_model(self) -> None:
-        self._wait_for(_in_background(lambda: self._client.register_plugin(self.model)).result)
+        self._wait_for(in_background(lambda: self._client.register_plugin(self.model)).result)
 
     def tag_documents(self, documents: Iterable[Document | Unreadable]) -> Iterator[Result]:
         """In input order, and never more than a few batches ahead."""
@@ -123,7 +123,7 @@ def connect(address: str, tagger: Tagger, choices: Choices, device: Device) -> I
     except ValueError as error:
         raise SetupError(f"{address!r} is not an address like tcp://127.0.0.1:8786.") from error
     try:
-        client = _in_background(lambda: Client(address, set_as_default=False)).result(patience)
+        client = in_background(lambda: Client(address, set_as_default=False)).result(patience)
     except Exception as error:  # which one depends on the address's protocol
         cause = str(error).rstrip(".") or f"no answer in {patience:g} s"
         raise SetupError(f"Cannot reach a Dask scheduler at {address}: {cause}.") from error
@@ -132,18 +132,4 @@ def connect(address: str, tagger: Tagger, choices: Choices, device: Device) -> I
         cluster.send_model()
         yield cluster
     finally:
-        futures.wait([_in_background(client.close)], CHECK_EVERY_SECONDS)
-
-
-def _in_background(call: Callable[[], Outcome]) -> futures.Future[Outcome]:
-    """For Dask's calls that wait for ever on a silent peer. A pool would block the exit."""
-    future: futures.Future[Outcome] = futures.Future()
-
-    def run() -> None:
-        try:
-            future.set_result(call())
-        except Exception as error:
-            future.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return future
+        futures.wait([in_background(client.close)], CHECK_EVERY_SECONDS)
