@@ -1,5 +1,8 @@
 """What can go wrong, and whose fault it is."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SetupError(ValueError):
     """The call, the model or the installation is wrong. No input can be assessed."""
@@ -19,3 +22,14 @@ class InputError(Exception):
 
 class Cancelled(Exception):
     """The caller asked for the work to stop."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turns a missing import into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            f'{purpose} needs the `{extra}` extra, for {error.name}: pip install ".[{extra}]"'
+        ) from error

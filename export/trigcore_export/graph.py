@@ -7,7 +7,8 @@ from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from trigcore_export.quantize import IR_VERSION, OPSET
 
-TREES_DOMAIN = "ai.onnx.ml"
+TREES_DOMAIN, CONTRIB_DOMAIN = "ai.onnx.ml", "com.microsoft"
+_OPSETS = {"": OPSET, TREES_DOMAIN: 3, CONTRIB_DOMAIN: 1}
 
 
 class Graph:
@@ -31,9 +32,12 @@ class Graph:
 
     def serialise(self, output: str, labels: int) -> bytes:
         """`output` has a row for each text and a column for each label."""
-        scores = helper.make_tensor_value_info(output, TensorProto.FLOAT, ["texts", labels])
+        return self.serialise_shaped(output, ["texts", labels])
+
+    def serialise_shaped(self, output: str, shape: list[str | int]) -> bytes:
+        scores = helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)
         graph = helper.make_graph(self._nodes, self._name, self._inputs, [scores], self._constants)
-        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(TREES_DOMAIN, 3)]
+        opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
         content: bytes = model.SerializeToString()
         return content

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 
 from trigcore.pipelines.hierarchical.encoder import pad
+from trigcore.runtime.batching import run_by_length
 from trigcore_export.hardware import mixed_precision, training_device
 from trigcore_export.hierarchical.store import Integers
 
@@ -54,11 +55,7 @@ class WindowClassifier(nn.Module):
 
     @torch.no_grad()
     def features(self, windows: Sequence[Integers]) -> NDArray[np.float32]:
-        order = np.argsort([len(tokens) for tokens in windows], kind="stable")
-        batches = (
-            [windows[w] for w in order[at : at + BATCH]] for at in range(0, len(order), BATCH)
-        )
-        return torch.cat([*map(self._first_tokens, batches)]).cpu().numpy()[order.argsort()]
+        return run_by_length(lambda batch: self._first_tokens(batch).cpu().numpy(), windows, BATCH)
 
     def _first_tokens(self, windows: Sequence[Integers]) -> Tensor:
         """Of the last layer, and not the pooler's output."""

@@ -9,16 +9,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
+from onnx.external_data_helper import set_external_data
 
 from trigcore.pipelines.passages.encoder import FLOAT_FILE, INT8_FILE, LONGEST_PIECE, WEIGHTS_FILE
-from trigcore_export.quantize import IR_VERSION, OPSET
+from trigcore_export.graph import CONTRIB_DOMAIN, Graph
 
 Floats = NDArray[np.float32]
 Weights = Mapping[str, Floats]
-_CONTRIB = "com.microsoft"
 _EPSILON = 1e-12
 # Full-range weights overflow the 16-bit sums of CPUs without VNNI.
 _LARGEST_WEIGHT = 63
@@ -30,46 +29,29 @@ def _rounded(matrix: Floats, axis: int, largest: int) -> tuple[NDArray[np.int8],
     return np.round(matrix / scale).astype(np.int8), scale
 
 
-class _Int8Builder:
-    batch_axes = 0
+class _Int8Builder(Graph):
+    batch_axes: tuple[str, ...] = ()
 
     def __init__(self, weights: Weights, heads: int) -> None:
+        shape = [*self.batch_axes, "length"]
+        tokens = helper.make_tensor_value_info("tokens", TensorProto.INT64, shape)
+        super().__init__("window encoder", tokens)
         self.weights, self.heads = weights, heads
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
         self.shared = bytearray()
 
     def build(self, layers: int) -> bytes:
         hidden = self.embed("tokens")
         for layer in range(layers):
             hidden = self._layer(hidden, f"bert.encoder.layer.{layer}")
-        logits, batch = self._pool(hidden), ["batch"] * self.batch_axes
-        graph = helper.make_graph(
-            self.nodes,
-            "window encoder",
-            [helper.make_tensor_value_info("tokens", TensorProto.INT64, [*batch, "length"])],
-            [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [*batch, "topics"])],
-            self.constants,
-        )
-        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(_CONTRIB, 1)]
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
-        return bytes(model.SerializeToString())
+        return self.serialise_shaped(self._pool(hidden), [*self.batch_axes, "topics"])
 
-    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [output], output, **attributes))
-        return output
-
-    def _constant(self, value: NDArray[Any]) -> str:
-        name = f"constant_{len(self.constants)}"
-        tensor = numpy_helper.from_array(np.ascontiguousarray(value), name)
-        if value.dtype == np.int8:
-            place = len(self.shared), value.nbytes
+    def _constant(self, array: NDArray[Any]) -> str:
+        name = super()._constant(array)
+        if array.dtype == np.int8:
+            tensor = self._constants[-1]
+            set_external_data(tensor, WEIGHTS_FILE, len(self.shared), array.nbytes)
             self.shared += tensor.raw_data
-            onnx.external_data_helper.set_external_data(tensor, WEIGHTS_FILE, *place)
             tensor.ClearField("raw_data")
-        self.constants.append(tensor)
         return name
 
     def embed(self, tokens: str) -> str:
@@ -86,7 +68,7 @@ class _Int8Builder:
     def linear(self, hidden: str, matrix: Floats, bias: Floats) -> str:
         integers, scale = _rounded(matrix, 0, _LARGEST_WEIGHT)
         return self.add(
-            "DynamicQuantizeMatMul", hidden, integers, scale[0], "", bias, domain=_CONTRIB
+            "DynamicQuantizeMatMul", hidden, integers, scale[0], "", bias, domain=CONTRIB_DOMAIN
         )
 
     def softmax(self, scores: str, axis: int) -> str:
@@ -101,12 +83,12 @@ class _Int8Builder:
         update = self.linear(attended, *self._parameters(f"{name}.attention.output.dense"))
         hidden = self._normalise(update, hidden, f"{name}.attention.output")
         wide = self.linear(hidden, *self._parameters(f"{name}.intermediate.dense"))
-        wide = self.add("Gelu", wide, domain=_CONTRIB)
+        wide = self.add("Gelu", wide, domain=CONTRIB_DOMAIN)
         update = self.linear(wide, *self._parameters(f"{name}.output.dense"))
         return self._normalise(update, hidden, f"{name}.output")
 
     def _attend(self, hidden: str, name: str) -> str:
-        kept = [0] * (self.batch_axes + 1)
+        kept = [0] * (len(self.batch_axes) + 1)
         swap = [0, 2, 1, 3] if self.batch_axes else [1, 0, 2]
 
         def by_head(part: str) -> str:
@@ -116,7 +98,7 @@ class _Int8Builder:
 
         query, key, value = map(by_head, ("query", "key", "value"))
         scale = (len(self.weights[f"{name}.query.bias"]) / self.heads) ** -0.5
-        scores = self.add("FusedMatMul", query, key, alpha=scale, transB=1, domain=_CONTRIB)
+        scores = self.add("FusedMatMul", query, key, alpha=scale, transB=1, domain=CONTRIB_DOMAIN)
         mixed = self.add("MatMul", self.softmax(scores, -1), value)
         return self.add("Reshape", self.add("Transpose", mixed, perm=swap), _integers(*kept, -1))
 
@@ -136,7 +118,7 @@ class _Int8Builder:
 
 
 class _FloatBuilder(_Int8Builder):
-    batch_axes = 1
+    batch_axes = ("batch",)
 
     def embed(self, tokens: str) -> str:
         padding = self.add("Cast", self.add("Min", tokens, _integers(0)), to=TensorProto.FLOAT)

@@ -1,5 +1,7 @@
 """The `trigcore` command. Each command imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -30,6 +32,7 @@ app.add_typer(host.app, name="host")
 def main() -> None:
     # Nothing here multiplies large matrices in NumPy, and its idle threads would spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # a last search for cycles would take a tenth of a short run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:

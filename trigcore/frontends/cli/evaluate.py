@@ -4,14 +4,14 @@ import json
 import sys
 from collections import deque
 from collections.abc import Iterator
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from trigcore.document import Document
-from trigcore.errors import SetupError
+from trigcore.errors import SetupError, needs_extra
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
     DeviceOption,
@@ -42,8 +42,9 @@ def evaluate(
     from trigcore.reports.scorecard import draw_curves, write_scorecard
     from trigcore.tagger import Tagger
 
-    if plot and not find_spec("matplotlib"):
-        raise SetupError('--plot needs the `plot` extra: pip install ".[plot]"')
+    if plot:
+        with needs_extra("plot", "--plot"):
+            import_module("matplotlib")
     if plot and plot.suffix.lower() not in (".png", ".svg"):
         raise SetupError("--plot takes a file name that ends in .png or .svg.")
     tagger = Tagger(

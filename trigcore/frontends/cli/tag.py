@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from trigcore.errors import SetupError
+from trigcore.errors import SetupError, needs_extra
 from trigcore.frontends.choices import Choices
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
@@ -101,11 +101,7 @@ def _check_resumable(output: Path | None, format: Format) -> None:
 def _connect(
     address: str, tagger: "Tagger", choices: Choices, device: str
 ) -> AbstractContextManager["Cluster"]:
-    try:
+    with needs_extra("cluster", "--scheduler"):
         from trigcore.frontends.cluster import connect
-    except ModuleNotFoundError as error:
-        raise SetupError(
-            f'--scheduler needs the `cluster` extra, for {error.name}: pip install ".[cluster]"'
-        ) from error
     # Not `auto`, or a result would depend on which worker made it.
     return connect(address, tagger, choices, "cuda" if device == "cuda" else "cpu")

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from trigcore.errors import SetupError
+from trigcore.errors import needs_extra
 
 Features = Literal["characters", "words", "stems"]
 """`stems` is the paper's, and `words` the same unstemmed. `characters` keeps the stop words, and
@@ -90,11 +90,7 @@ class Preprocessing:
 
 @cache
 def load_stemmer() -> Callable[[str], str]:
-    try:
+    with needs_extra("indonesian", "Stemming"):
         from Sastrawi.Stemmer.StemmerFactory import StemmerFactory
-    except ImportError as error:
-        raise SetupError(
-            'Stemming needs the `indonesian` extra: pip install ".[indonesian]"'
-        ) from error
     # Sastrawi's own cache grows without limit.
     return lru_cache(CACHED_WORDS)(StemmerFactory().create_stemmer().delegatedStemmer.stem)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from trigcore.runtime.batching import run_by_length
 from trigcore.runtime.session import Device, Session
 from trigcore.runtime.workers import Workers
 
@@ -30,12 +31,7 @@ class Encoder:
         self, windows: Sequence[NDArray[np.int64]], workers: Workers
     ) -> NDArray[np.float32]:
         """The last layer's first token for each window. A batch never mixes documents."""
-        order = np.argsort([len(tokens) for tokens in windows], kind="stable")
-        batches = [
-            [windows[index] for index in order[at : at + self._batch]]
-            for at in range(0, len(order), self._batch)
-        ]
-        encoded = workers.map(
-            lambda batch: self._session.run(pad(batch, self._padding))[0], batches
-        )
-        return np.vstack(encoded)[order.argsort()]
+        return run_by_length(self._run, windows, self._batch, workers.map)
+
+    def _run(self, batch: Sequence[NDArray[np.int64]]) -> NDArray[np.float32]:
+        return self._session.run(pad(batch, self._padding))[0]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from trigcore.runtime.batching import run_by_length
 from trigcore.runtime.session import Device, Session
 from trigcore.runtime.workers import Workers
 
@@ -34,12 +35,9 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], workers: Workers) -> Logits:
         """One row for each text, one column for each topic."""
-        if not self._is_float:
-            return np.array(workers.map(self.run_alone, texts))
-        order = np.argsort([len(text) for text in texts], kind="stable")
-        batches = [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
-        logits = workers.map(lambda rows: self._run_batch([texts[row] for row in rows]), batches)
-        return np.vstack(logits)[np.argsort(order)]
+        if self._is_float:
+            return run_by_length(self._run_batch, texts, BATCH, workers.map)
+        return np.array(workers.map(self.run_alone, texts))
 
     def run_alone(self, text: str) -> Logits:
         """Int8 scales are set by the whole input, so a neighbour or padding would change them."""

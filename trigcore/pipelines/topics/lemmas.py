@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore.errors import SetupError
+from trigcore.errors import needs_extra
 from trigcore.text import Words, clean
 
 NUMBER = "number"
@@ -37,12 +37,8 @@ _IRREGULAR = {
 
 class Lemmatiser:
     def __init__(self, stop_words: Collection[str]) -> None:
-        try:
+        with needs_extra("topics", "A topics model"):
             from simplemma import Lemmatizer
-        except ImportError as error:
-            raise SetupError(
-                'A topics model needs the `topics` extra: pip install ".[topics]"'
-            ) from error
         self._dictionary = Lemmatizer(cache_max_size=0)
         self._stop_words = frozenset(stop_words)
         self._lemma = lru_cache(CACHED_WORDS)(self._look_up)

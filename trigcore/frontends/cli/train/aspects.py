@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from trigcore.errors import needs_extra
 from trigcore.frontends.cli.common import say
-from trigcore.frontends.cli.train.common import Licence, Output, Works, check_output, needs_extra
+from trigcore.frontends.cli.train.common import Licence, Output, Works, check_output
 
 
 def aspects(
@@ -35,7 +36,7 @@ def aspects(
 ) -> None:
     """Dangerous speech in Indonesian posts: a hate gate and seven aspects."""
     check_output(output)
-    with needs_extra("train"):
+    with needs_extra("train", "Training"):
         from trigcore_export.aspects.posts import read_posts, read_slang
         from trigcore_export.aspects.training import Training
 

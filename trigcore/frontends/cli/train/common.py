@@ -1,13 +1,12 @@
 """What the training commands share."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from trigcore.errors import SetupError
+from trigcore.errors import SetupError, needs_extra
 from trigcore.frontends.cli.common import say, split_labels
 
 Works = Annotated[Path, typer.Argument(help="Labelled texts: JSONL, gzipped or not.")]
@@ -44,16 +43,6 @@ def check_output(output: Path) -> None:
         raise SetupError(f"{output} is not an empty folder. Remove it, or choose another --output.")
 
 
-@contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise SetupError(
-            f'Training needs the `{extra}` extra, for {error.name}: pip install ".[{extra}]"'
-        ) from error
-
-
 def train_and_export(
     pipeline: str,
     settings: Mapping[str, Any],
@@ -73,7 +62,7 @@ def train_and_export(
     folder = checkpoint or target.with_name(f"{target.name}.checkpoint")
     if folder.resolve().is_relative_to(target):
         raise SetupError("The checkpoint must lie outside --output.")
-    with needs_extra("train"):
+    with needs_extra("train", "Training"):
         from trigcore_export.checkpoint import recipe_for, resume_or_start
         from trigcore_export.works import scan_works
 
@@ -89,7 +78,7 @@ def train_and_export(
 
 
 def export_checkpoint(folder: Path, output: Path, threshold: float | None, licence: str) -> None:
-    with needs_extra("train"):
+    with needs_extra("train", "Training"):
         from trigcore_export.checkpoint import open_checkpoint, recipe_for
         from trigcore_export.release import release
 
