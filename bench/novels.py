@@ -9,7 +9,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 from matplotlib.figure import Figure
-from timing import TAG, Timing, timed
+from timing import TAG, Timing, encoded, timed
 
 from trigcore.document import Document
 from trigcore.frontends.benchmark import SAMPLE
@@ -22,12 +22,6 @@ SMALL_FILES, SMALL_FILE_CHARACTERS = 300, 6000
 
 def row(name: str, timing: Timing, note: str = "") -> None:
     print(f"| {name} | {timing.seconds:.2f} | {timing.megabytes:.0f} | {note} |", flush=True)
-
-
-def encoded(timing: Timing) -> str:
-    words = sum(result["words"] for result in timing.results)
-    share = sum(result["words"] * result["coverage"] for result in timing.results) / words
-    return f"{words:,} words, {share:.0%} encoded"
 
 
 def one_at_a_time(texts: dict[str, str], folder: Path) -> None:

@@ -43,3 +43,9 @@ def timed(*command: str | Path, cores: int = 2, runs: int = 3) -> Timing:
     timings = [_run(command, cores) for _ in range(runs)]
     median = statistics.median_low(timing.seconds for timing in timings)
     return next(timing for timing in timings if timing.seconds == median)
+
+
+def encoded(timing: Timing) -> str:
+    words = sum(result["words"] for result in timing.results)
+    share = sum(result["words"] * result["coverage"] for result in timing.results) / words
+    return f"{words:,} words, {share:.0%} encoded"

@@ -36,6 +36,16 @@ def test_padding_and_neighbours_do_not_reach_a_batched_window(bundle):
     np.testing.assert_allclose(encode_windows(encoder, texts)[-5:], alone, atol=1e-4)
 
 
+@pytest.mark.skipif(not session.has_cuda_provider(), reason="needs CUDA")
+def test_cuda_gives_the_float_scores_whatever_the_threads(bundle):
+    on_cpu = list(Tagger(bundle.in_float(), device="cpu").tag_files(STORIES))
+    one, four = (list(Tagger(device="cuda", threads=n).tag_files(STORIES)) for n in (1, 4))
+    assert one == four
+    for result, expected in zip(one, on_cpu, strict=True):
+        assert result.scores == pytest.approx(expected.scores, abs=0.005)
+    assert Tagger().device == "cuda"
+
+
 @without_cuda
 def test_cuda_without_its_provider_is_refused(cli):
     run = cli("tag", STORIES, "--device", "cuda")
