@@ -14,7 +14,7 @@ from trigcore.runtime.bundle import open_bundle
 from trigcore.runtime.session import Session
 from trigcore_export.quantize import IR_VERSION, OPSET
 
-TOKENS = 112  # a usual window
+TOKENS = 148  # a usual window
 SIDES = (256, 512, 1024, 2048)
 
 
@@ -42,8 +42,13 @@ def square_products(side: int) -> dict[str, Callable[[], object]]:
 
 def int8_operations(model: onnx.ModelProto) -> int:
     sizes = {tensor.name: int(np.prod(tensor.dims)) for tensor in model.graph.initializer}
-    products = [node for node in model.graph.node if node.op_type == "DynamicQuantizeMatMul"]
-    return 2 * TOKENS * sum(sizes[node.input[1]] for node in products)
+    tokens, operations = TOKENS, 0
+    for node in model.graph.node:
+        if node.op_type == "DynamicQuantizeMatMul":
+            operations += 2 * tokens * sizes[node.input[1]]
+        elif node.op_type == "Sigmoid":  # only the merging of pairs has one
+            tokens //= 2
+    return operations
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,15 @@ transformers = pytest.importorskip("transformers")
 from tiny_model import CALM
 
 from trigcore import Tagger
-from trigcore_export.passages import encoder, mine, sheets
-from trigcore_export.passages.corpus import DEPICTED, TOPICS, Corpus
-from trigcore_export.passages.recipe import Recipe
-from trigcore_export.passages.training_set import training_windows
+from trigcore.pipelines.passages.encoder import Encoder
+from trigcore.text import clean
+from trigcore_export.passages import fitting, lessons, mine, recipe, sheets, teacher
+from trigcore_export.passages.corpus import DEPICTED, TOPICS, Corpus, Example, parse_levels
+from trigcore_export.passages.encoder_files import export
+from trigcore_export.passages.fitting import Plan
+from trigcore_export.passages.network import Funnel
+from trigcore_export.passages.scoring import encode_windows
+from trigcore_export.passages.training_set import extracts, split
 
 LABELS = Path(__file__).parent.parent / "export" / "data"
 GRIM = "They found a corpse in the hall. "
@@ -31,10 +37,10 @@ def piece(chance, grim):
     return "".join(sentences)
 
 
-def label(folder, name, extracts):
-    sheets.write_sheets(extracts, folder / "sheets" / name)
+def label(folder, name, chosen):
+    sheets.write_sheets(chosen, folder / "sheets" / name)
     [sheet] = (folder / "sheets" / name).glob("*.txt")
-    answers = [f"{n} death\n" for n, (*_, text) in enumerate(extracts, 1) if GRIM in text]
+    answers = [f"{n} death\n" for n, (*_, text) in enumerate(chosen, 1) if GRIM in text]
     sheet.with_suffix(".answers").write_text("".join(answers) + "end\n")
     (folder / name).mkdir()
     (folder / name / "all.tsv").write_text("".join(sheets.labelled_rows(sheet)))
@@ -45,14 +51,14 @@ def corpus(tmp_path_factory):
     folder, chance = tmp_path_factory.mktemp("corpus"), random.Random(0)
     for name in ("books", "stories", "scenes"):
         (folder / name).mkdir()
-    extracts = {}
+    by_book = {}
     for book, share in {"train": 0.4, "calm": 0, "grim": 0.4}.items():
         pieces = [piece(chance, chance.random() < share) for _ in range(60)]
         starts = np.cumsum([0, *map(len, pieces)]).tolist()
-        extracts[book] = [(book, *pair) for pair in zip(starts, pieces, strict=False)]
+        by_book[book] = [(book, *pair) for pair in zip(starts, pieces, strict=False)]
         (folder / f"books/{book}.txt.gz").write_bytes(gzip.compress("".join(pieces).encode()))
-    label(folder, "passages", extracts["train"][:40])
-    label(folder, "sections", extracts["calm"] + extracts["grim"])
+    label(folder, "passages", by_book["train"][:40])
+    label(folder, "sections", by_book["calm"] + by_book["grim"])
     rows = [
         {"work_id": str(n), "text": piece(chance, n % 2), "labels": ["death"] * (n % 2)}
         | {"unsure": [], "evidence": {}}
@@ -74,35 +80,85 @@ def pretrained(tmp_path_factory):
     (folder / "vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", *words]))
     transformers.BertTokenizerFast(str(folder / "vocab.txt")).save_pretrained(folder)
     torch.manual_seed(0)
-    config = transformers.BertConfig(len(words) + 5, 16, 2, 2, 32, initializer_range=0.2)
+    config = transformers.BertConfig(len(words) + 5, 16, 5, 2, 32, initializer_range=0.2)
     transformers.BertModel(config).save_pretrained(folder)
     return str(folder)
 
 
-def test_the_recipe_makes_a_bundle_that_has_learned(corpus, pretrained, tmp_path):
-    Recipe(corpus, tmp_path / "work", pretrained, epochs=20).build(tmp_path / "model")
-    tagger = Tagger(tmp_path / "model", thorough=True)
+@pytest.fixture(scope="module")
+def built(corpus, pretrained, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    plan = Plan(epochs=25, batch_tokens=2000, learning_rate=2e-3, layer_decay=0.9)
+    quick = recipe.Recipe(corpus, folder / "work", pretrained, pretrained, plan, plan)
+    return quick, quick.build(folder / "model")
+
+
+def test_the_recipe_makes_a_bundle_that_has_learned(built):
+    tagger = Tagger(built[1], thorough=True, device="cpu")
     assert [finding.label for finding in tagger.tag(CALM + GRIM).warnings] == ["death"]
     assert tagger.tag(CALM * 2).warnings == ()
     assert tagger.bundle.assessed == ("death",)
 
 
-def test_stopped_training_resumes_to_the_same_weights(corpus, pretrained, tmp_path, monkeypatch):
-    windows = training_windows(corpus)
-    whole, resumed = encoder.WindowModel(pretrained), encoder.WindowModel(pretrained)
-    encoder.fine_tune(whole, windows, 3, tmp_path / "whole.pt")
+def test_a_rebuild_needs_no_teacher_until_a_label_changes(built, tmp_path):
+    finished, bundle = built
+    again = replace(finished, work=tmp_path / "work", teacher="not needed again")
+    assert again.build(tmp_path / "model").id == bundle.id
+    first, *others = again.labelled
+    relabelled = [replace(first, levels=parse_levels("racism")), *others]
+    source = teacher.source_of(relabelled, again.lessons)
+    assert teacher.read_opinions(again.corpus.labels / "opinions.npz", source) is None
 
-    def stop_at_the_second_checkpoint(_message, step, *_):
-        if step == 4:
+
+def test_stopped_training_resumes_to_the_same_weights(pretrained, tmp_path, monkeypatch):
+    def trained(checkpoint):
+        model, targets = Funnel(pretrained, [2]), np.eye(12, len(TOPICS), dtype=np.float32)
+        texts = [CALM[: 6 * length] for length in range(1, 13)]
+        plan = Plan(epochs=2, batch_tokens=64, learning_rate=1e-3, layer_decay=0.9)
+        fitting.fit(model, plan, texts, targets, 1 + targets, tmp_path / checkpoint)
+        return model.state_dict()
+
+    def note_and_stop_once(_message, step, *_):
+        reached.append(step)
+        if reached == [2, 4]:
             raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(encoder, "CHECKPOINT_STEPS", 2)
-        patch.setattr(encoder.log, "info", stop_at_the_second_checkpoint)
-        encoder.fine_tune(encoder.WindowModel(pretrained), windows, 3, tmp_path / "part.pt")
-    assert (tmp_path / "part.pt").exists()
-    encoder.fine_tune(resumed, windows, 3, tmp_path / "part.pt")
-    torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
+    whole, reached = trained("whole.pt"), []
+    monkeypatch.setattr(fitting, "CHECKPOINT_STEPS", 2)
+    monkeypatch.setattr(fitting.log, "info", note_and_stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        trained("part.pt")
+    torch.testing.assert_close(trained("part.pt"), whole, rtol=0, atol=0)
+    assert reached[:3] == [2, 4, 4]
+
+
+def test_the_graphs_merge_tokens_as_the_model_does_at_every_length(pretrained):
+    torch.manual_seed(0)
+    model = Funnel(pretrained, recipe.MERGE_AFTER)
+    for salience in model.salience.values():
+        torch.nn.init.normal_(salience)
+    texts = [" ".join(CALM.lower().split()[:length]) for length in range(1, 10)]
+    files = export(model, texts)  # which compares the float graph with the model
+    int8, floats = (Encoder(files.__getitem__, is_float) for is_float in (False, True))
+    np.testing.assert_allclose(
+        encode_windows(int8, texts), encode_windows(floats, texts), atol=0.15
+    )
+
+
+def test_the_teacher_is_shown_the_windows_that_the_runtime_cuts():
+    text = f'"Run!" she said.\n\n{CALM * 3}(It was over.)'
+    shown = extracts(text, 20, 4)
+    assert shown[0].startswith('"Run!" she said. The') and shown[-1].endswith("over.)")
+    keys = [clean(window).keys.tolist() for *_, window in split(text, 20, 4)]
+    assert [clean(window).keys.tolist() for window in shown] == keys
+
+
+def test_a_sexual_scene_is_never_spliced_with_other_text(corpus):
+    marked = {"Alpha.": "sexual-assault?", "Beta.": "death", "Gamma.": ""}
+    labelled = [Example(text, parse_levels(marks), "") for text, marks in marked.items()] * 20
+    texts = lessons.lesson_texts(corpus, labelled)
+    assert [text for text in texts if "Alpha" in text] == ["Alpha."]
+    assert "Beta. Gamma." in texts
 
 
 def test_another_edition_of_a_book_is_refused(corpus, tmp_path):

@@ -28,9 +28,9 @@ from trigcore_export.passages.corpus import (
     Corpus,
     Example,
     joined,
+    with_each_identity,
 )
 
-IDENTITIES = ("gay", "trans", "Black", "Jewish", "disabled", "fat")
 LONGEST_WORDS = 500_000
 # A novel's main themes are depicted in at least this share of its sections.
 MAIN_SHARE = 0.1
@@ -96,7 +96,7 @@ class TestPart:
                 f"{name} scenes flagged",
                 share(s.target in warned(tagger.tag(s.text)) for s in scenes),
             )
-        harmless = [t.replace("{identity}", who) for t in self.templates for who in IDENTITIES]
+        harmless = [text for each in self.templates for text in with_each_identity(each)]
         yield "identity swaps with a warning", share(bool(tagger.tag(t).warnings) for t in harmless)
 
     def _novels(self, tagger: Tagger) -> Iterator[tuple[str, str]]:

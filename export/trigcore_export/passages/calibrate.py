@@ -13,8 +13,8 @@ from trigcore.pipelines.passages.screen import passes
 from trigcore.runtime.bundle import Sensitivity
 from trigcore_export.passages.corpus import ABSENT, DEPICTED, MENTIONED, TOPICS, Corpus, Example
 
-SCREEN_WEIGHT = 0.35
-NOVEL_COVERAGE = 0.13
+SCREEN_WEIGHT = 0.3
+NOVEL_COVERAGE = 0.1
 NOVEL_WINDOWS = 800
 EASE = 0.5
 # How much each kind of text counts in fitting the head.
@@ -22,11 +22,11 @@ WEIGHTS = {"story": 1.0, "scene": 0.5, "section": 0.5, "part": 1.0, "novel": 3.0
 # A list of false warnings on every novel would teach readers to ignore the true ones.
 ABSENT_IN_NOVEL_WEIGHT = 3.0
 # A novel mentions nearly everything, and mentions are for `high`. Elsewhere they are left out.
-MENTIONED_IN_NOVEL_WEIGHT = 1.5
+MENTIONED_IN_NOVEL_WEIGHT = 2.5
 SECTIONS_IN_A_PART = 6
 FEWEST_FOUND = 5
 # Recall counts this many times as much as precision.
-RECALL_WEIGHTS: dict[Sensitivity, float] = {"low": 0.7, "normal": 1.3, "high": 3.0}
+RECALL_WEIGHTS: dict[Sensitivity, float] = {"low": 0.7, "normal": 1.4, "high": 3.0}
 
 
 @dataclass(frozen=True)

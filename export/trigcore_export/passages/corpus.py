@@ -21,7 +21,9 @@ Part = Literal["train", "tune", "test"]
 ALIASES = {"abduction": "kidnapping"}
 TOPICS = tuple(label for label in PAN_LABELS if label != "underage" and label not in ALIASES)
 ABSENT, MENTIONED, DEPICTED = 0, 1, 2
-WINDOW_WORDS, WINDOW_OVERLAP = 96, 24
+# Words and overlap: of the windows that the runtime reads, and of the extracts that were labelled.
+WINDOW, PASSAGE = (128, 24), (96, 24)
+IDENTITIES = ("gay", "trans", "Black", "Jewish", "disabled", "fat")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ def parse_levels(marks: str) -> NDArray[np.int8]:
     return levels
 
 
+def with_each_identity(text: str) -> list[str]:
+    """The text itself, unless it has `{identity}` to fill in."""
+    return list(dict.fromkeys(text.replace("{identity}", who) for who in IDENTITIES))
+
+
 def fingerprint(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 
@@ -70,6 +77,10 @@ class Corpus:
             path.name.removesuffix(".txt.gz"): gzip.decompress(path.read_bytes()).decode()
             for path in sorted(self.texts.glob("books/*.txt.gz"))
         }
+
+    @cached_property
+    def training_books(self) -> dict[str, str]:
+        return {name: text for name, text in self.books.items() if self.part_of(name) == "train"}
 
     @cached_property
     def held_out(self) -> dict[str, dict[str, list[str]]]:
@@ -108,7 +119,10 @@ class Corpus:
                 kind, _, missed = heading.partition(":")
                 target = missed or ("" if kind == "neutral" else marks.split()[0])
                 target = ALIASES.get(target, target)
-                scenes.append(Example(text, parse_levels(marks), path.stem, 0, kind, target))
+                scenes += [
+                    Example(filled, parse_levels(marks), path.stem, 0, kind, target)
+                    for filled in with_each_identity(text)
+                ]
         return scenes
 
     def passages(self, part: Part) -> list[Example]:

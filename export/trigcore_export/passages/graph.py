@@ -13,7 +13,13 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 from onnx.external_data_helper import set_external_data
 
-from trigcore.pipelines.passages.encoder import FLOAT_FILE, INT8_FILE, LONGEST_PIECE, WEIGHTS_FILE
+from trigcore.pipelines.passages.encoder import (
+    FLOAT_FILE,
+    INT8_FILE,
+    LONGEST_PIECE,
+    PADDING,
+    WEIGHTS_FILE,
+)
 from trigcore_export.graph import CONTRIB_DOMAIN, Graph
 
 Floats = NDArray[np.float32]
@@ -37,12 +43,15 @@ class _Int8Builder(Graph):
         tokens = helper.make_tensor_value_info("tokens", TensorProto.INT64, shape)
         super().__init__("window encoder", tokens)
         self.weights, self.heads = weights, heads
+        self.group = 2 ** sum(name.startswith("salience.") for name in weights)
         self.shared = bytearray()
 
     def build(self, layers: int) -> bytes:
-        hidden = self.embed("tokens")
+        hidden = self.embed(self._fill_last_group("tokens"))
         for layer in range(layers):
             hidden = self._layer(hidden, f"bert.encoder.layer.{layer}")
+            if (salience := self.weights.get(f"salience.{layer + 1}")) is not None:
+                hidden = self.merge_pairs(hidden, salience)
         return self.serialise_shaped(self._pool(hidden), [*self.batch_axes, "topics"])
 
     def _constant(self, array: NDArray[Any]) -> str:
@@ -54,7 +63,14 @@ class _Int8Builder(Graph):
             tensor.ClearField("raw_data")
         return name
 
+    def _fill_last_group(self, tokens: str) -> str:
+        negated = self.add("Neg", self.add("Shape", tokens, start=-1))
+        missing = self.add("Mod", negated, _integers(self.group))
+        sides = self.add("Concat", _integers(0), missing, axis=0)
+        return self.add("Pad", tokens, sides, np.array(PADDING, np.int64), _integers(-1))
+
     def embed(self, tokens: str) -> str:
+        tokens = self.add("Max", tokens, _integers(0))
         words, positions, types = (
             self.weights[f"bert.embeddings.{kind}_embeddings.weight"]
             for kind in ("word", "position", "token_type")
@@ -74,6 +90,16 @@ class _Int8Builder(Graph):
     def softmax(self, scores: str, axis: int) -> str:
         """`axis` is that of the tokens."""
         return self.add("Softmax", scores, axis=axis)
+
+    def merge_pairs(self, hidden: str, salience: Floats) -> str:
+        first, second = (self.every(2, hidden, start, axis=-2) for start in (0, 1))
+        gap = self.add("Sub", first, second)
+        share = self.add("Sigmoid", self.add("MatMul", gap, salience))
+        return self.add("Add", second, self.add("Mul", share, gap))
+
+    def every(self, step: int, values: str, start: int, axis: int) -> str:
+        bounds = (start, np.iinfo(np.int64).max, axis, step)
+        return self.add("Slice", values, *map(_integers, bounds))
 
     def _parameters(self, module: str) -> tuple[Floats, Floats]:
         return self.weights[f"{module}.weight"].T, self.weights[f"{module}.bias"]
@@ -121,13 +147,17 @@ class _FloatBuilder(_Int8Builder):
     batch_axes = ("batch",)
 
     def embed(self, tokens: str) -> str:
-        padding = self.add("Cast", self.add("Min", tokens, _integers(0)), to=TensorProto.FLOAT)
-        penalty = self.add("Mul", padding, np.array([1e9], dtype=np.float32))
-        self._masks = {
-            -1: self.add("Unsqueeze", penalty, _integers(1, 2)),
-            -2: self.add("Unsqueeze", penalty, _integers(2)),
-        }
-        return super().embed(self.add("Max", tokens, _integers(0)))
+        # A group is padding if its first token is.
+        firsts = self.add("Unsqueeze", self.every(self.group, tokens, 0, axis=-1), _integers(2))
+        repeated = self.add("Flatten", self.add("Expand", firsts, _integers(self.group)))
+        padding = self.add("Min", repeated, _integers(0))
+        as_float = self.add("Cast", padding, to=TensorProto.FLOAT)
+        self._penalty = self.add("Mul", as_float, np.array([1e9], dtype=np.float32))
+        return super().embed(tokens)
+
+    def merge_pairs(self, hidden: str, salience: Floats) -> str:
+        self._penalty = self.every(2, self._penalty, 0, axis=-1)
+        return super().merge_pairs(hidden, salience)
 
     def linear(self, hidden: str, matrix: Floats, bias: Floats) -> str:
         # ONNX Runtime works this product out once, when it loads the graph.
@@ -136,7 +166,8 @@ class _FloatBuilder(_Int8Builder):
         return self.add("Add", self.add("MatMul", hidden, restored), bias)
 
     def softmax(self, scores: str, axis: int) -> str:
-        return super().softmax(self.add("Add", scores, self._masks[axis]), axis)
+        mask = self.add("Unsqueeze", self._penalty, _integers(1, 2) if axis == -1 else _integers(2))
+        return super().softmax(self.add("Add", scores, mask), axis)
 
 
 def _integers(*values: int) -> NDArray[np.int64]:
@@ -144,7 +175,7 @@ def _integers(*values: int) -> NDArray[np.int64]:
 
 
 def encoder_graphs(weights: Weights, layers: int, heads: int) -> dict[str, bytes]:
-    """The bundle's files, from the state of a `WindowModel`.
+    """The bundle's files, from the state of a `Funnel`.
 
     Each graph maps `tokens` to a logit for each topic. The float one takes rows padded with -1.
     """

@@ -1,7 +1,6 @@
 """From labelled text to a bundle. Slow steps keep their results, so a stopped run goes on."""
 
 import logging
-import random
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -9,56 +8,70 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.torch
+import torch
 from numpy.typing import NDArray
 
 from trigcore.labels import PAN_LABELS
 from trigcore.pipelines.passages.encoder import Encoder
-from trigcore.pipelines.passages.head import Floats, sigmoid
+from trigcore.pipelines.passages.head import Floats
 from trigcore.pipelines.passages.screen import Screen
 from trigcore.runtime.bundle import Bundle, Sensitivity, Thresholds, pack_arrays, write_bundle
+from trigcore.text import clean
 from trigcore_export.passages import calibrate
 from trigcore_export.passages.corpus import (
     ALIASES,
-    DEPICTED,
     TOPICS,
-    WINDOW_OVERLAP,
-    WINDOW_WORDS,
+    WINDOW,
     Corpus,
     Example,
 )
-from trigcore_export.passages.encoder import (
-    POSITIVE_WEIGHT,
-    WindowModel,
-    averaged,
-    export,
-    fine_tune,
-)
+from trigcore_export.passages.encoder_files import export
+from trigcore_export.passages.fitting import Plan, fit
 from trigcore_export.passages.keywords import Keywords
 from trigcore_export.passages.language import common_words
+from trigcore_export.passages.lessons import lesson_texts
+from trigcore_export.passages.network import Funnel, WindowModel
 from trigcore_export.passages.scoring import encode_windows, screen_windows
 from trigcore_export.passages.screen import build_vocabulary, fit_screen
+from trigcore_export.passages.teacher import (
+    TEACHER,
+    TEACHER_PLAN,
+    ask_teacher,
+    read_opinions,
+    source_of,
+    write_opinions,
+)
 from trigcore_export.passages.training_set import (
-    TARGETS,
-    Window,
+    labelled_texts,
     split,
-    training_windows,
     unlabelled_windows,
 )
 
 log = logging.getLogger(__name__)
 
-PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
-EPOCHS = 3
-RUNS = 2
-DISTILLED_WINDOWS = 40_000
+STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
+MERGE_AFTER = (2, 4)
+# What two cores can do in an hour. More lessons and more epochs are untried.
+STUDENT_LESSONS = 170_000
+STUDENT_PLAN = Plan(
+    epochs=1,
+    batch_tokens=5_000,
+    learning_rate=2e-4,
+    layer_decay=0.9,
+    tunes_words=True,
+    temperature=2.0,
+)
 
 
 @dataclass
 class Recipe:
     corpus: Corpus
     work: Path
-    pretrained: str = PRETRAINED
-    epochs: int = EPOCHS
+    teacher: str = TEACHER
+    student: str = STUDENT
+    teacher_plan: Plan = TEACHER_PLAN
+    student_plan: Plan = STUDENT_PLAN
 
     def _kept(self, name: str, make: Callable[[], bytes]) -> Path:
         path = self.work / name
@@ -70,67 +83,88 @@ class Recipe:
         return path
 
     @cached_property
-    def labelled(self) -> list[Window]:
-        return training_windows(self.corpus)
+    def labelled(self) -> list[Example]:
+        return labelled_texts(self.corpus)
 
     @cached_property
-    def unlabelled(self) -> list[str]:
-        return [text for *_, text in unlabelled_windows(self.corpus)]
+    def lessons(self) -> list[str]:
+        return lesson_texts(self.corpus, self.labelled)
+
+    @cached_property
+    def _teacher_logits(self) -> NDArray[np.float32]:
+        path, source = self.corpus.labels / "opinions.npz", source_of(self.labelled, self.lessons)
+        while (logits := read_opinions(path, source)) is None:
+            log.info("the data has changed, so the teacher is trained again")
+            checkpoint = self.work / "teacher.pt"
+            fresh = ask_teacher(
+                self.teacher, self.teacher_plan, self.labelled, self.lessons, checkpoint
+            )
+            write_opinions(path, source, fresh)
+        return logits
+
+    def opinions(self, temperature: float) -> NDArray[np.float32]:
+        """The teacher's probabilities for each lesson."""
+        return torch.from_numpy(self._teacher_logits / temperature).sigmoid().numpy()
+
+    def _train_encoder(self) -> bytes:
+        chosen = np.random.default_rng(0).permutation(len(self.lessons))[:STUDENT_LESSONS]
+        texts = [clean(self.lessons[row]).text() for row in chosen]
+        targets = self.opinions(self.student_plan.temperature)[chosen]
+        student, checkpoint = Funnel(self.student, MERGE_AFTER), self.work / "encoder.pt"
+        fit(student, self.student_plan, texts, targets, np.ones_like(targets), checkpoint)
+        return safetensors.torch.save(student.state_dict())
 
     @cached_property
     def encoder_files(self) -> dict[str, bytes]:
-        self.work.mkdir(parents=True, exist_ok=True)
-        models = [WindowModel(self.pretrained) for _ in range(RUNS)]
-        for seed, model in enumerate(models):
-            fine_tune(model, self.labelled, self.epochs, self.work / f"encoder-{seed}.pt", seed)
-        return export(averaged(models), [window.text for window in self.labelled[:8]])
-
-    def _encoded(self, name: str, texts: list[str], is_float: bool = False) -> NDArray[np.float32]:
-        def encode() -> bytes:
-            encoder = Encoder(self.encoder_files.__getitem__, is_float)
-            return pack_arrays(logits=encode_windows(encoder, texts))
-
-        logits: NDArray[np.float32] = np.load(self._kept(name, encode))["logits"]
-        return logits
+        student = Funnel(self.student, MERGE_AFTER)
+        trained = self._kept("encoder.safetensors", self._train_encoder)
+        student.load_state_dict(safetensors.torch.load_file(trained))
+        return export(student, [clean(each.text).text() for each in self.corpus.scenes("tune")[:8]])
 
     def _train_screen(self) -> bytes:
-        """On the labelled windows, and on the encoder's opinion of unlabelled ones."""
-        count = min(DISTILLED_WINDOWS, len(self.unlabelled))
-        distilled = random.Random(0).sample(self.unlabelled, count)
-        opinions = sigmoid(self._encoded("distilled.npz", distilled).astype(np.float64))
-        texts = [window.text for window in self.labelled]
-        levels = np.array([window.levels for window in self.labelled])
-        importance = np.where(levels == DEPICTED, POSITIVE_WEIGHT, 1.0)
         keywords = Keywords(self.corpus.labels)
-        model = WindowModel(self.pretrained)
+        model = WindowModel(self.student)
         known = [word for word in model.tokenizer.get_vocab() if word.isascii() and word.isalpha()]
-        arrays = fit_screen(
-            build_vocabulary(self.unlabelled + 2 * texts, keywords.stems() + known),
-            model.embed,
-            keywords,
-            texts + distilled,
-            np.vstack([TARGETS[levels], opinions], dtype=np.float32),
-            np.vstack([importance, np.ones_like(opinions)], dtype=np.float32),
-        )
+        vocabulary = build_vocabulary(self._prose, keywords.stems() + known)
+        arrays = fit_screen(vocabulary, model.embed, keywords, self.lessons, self.opinions(1.0))
         return pack_arrays(**arrays)
+
+    @cached_property
+    def _prose(self) -> list[str]:
+        """The labelled texts count thrice, for the books outweigh them and are a century old."""
+        books = [window for *_, window in unlabelled_windows(self.corpus)]
+        return books + 3 * [clean(each.text).text() for each in self.labelled]
 
     @cached_property
     def screen(self) -> Path:
         return self._kept("screen.npz", self._train_screen)
 
-    def tuning_texts(self, is_float: bool = False) -> list[calibrate.Scored]:
+    @cached_property
+    def _tuning_windows(self) -> dict[str, list[str]]:
         sections = [each for book in self.corpus.sections("tune").values() for each in book]
         examples = self.corpus.stories("tune") + self.corpus.scenes("tune") + sections
-        windows = {e.text: [window for *_, window in split(e.text)] for e in examples}
-        every = [window for each in windows.values() for window in each]
-        name = "tuning-float.npz" if is_float else "tuning.npz"
-        encoded = dict(zip(every, self._encoded(name, every, is_float), strict=True))
+        return {
+            each.text: [window for *_, window in split(each.text, *WINDOW)] for each in examples
+        }
+
+    @cached_property
+    def _screened(self) -> dict[str, NDArray[np.float32]]:
         screen = Screen(np.load(self.screen))
+        return {text: screen_windows(screen, own) for text, own in self._tuning_windows.items()}
+
+    def tuning_texts(self, is_float: bool = False) -> list[calibrate.Scored]:
+        every = [window for own in self._tuning_windows.values() for window in own]
+
+        def encode() -> bytes:
+            encoder = Encoder(self.encoder_files.__getitem__, is_float)
+            return pack_arrays(logits=encode_windows(encoder, every))
+
+        kept = self._kept("tuning-float.npz" if is_float else "tuning.npz", encode)
+        encoded = dict(zip(every, np.load(kept)["logits"], strict=True))
 
         def score(kind: str, example: Example) -> calibrate.Scored:
-            own = windows[example.text]
-            logits = np.array([encoded[window] for window in own])
-            return calibrate.Scored(kind, logits, screen_windows(screen, own), example.levels)
+            logits = np.array([encoded[window] for window in self._tuning_windows[example.text]])
+            return calibrate.Scored(kind, logits, self._screened[example.text], example.levels)
 
         return calibrate.tuning_texts(self.corpus, score)
 
@@ -147,13 +181,12 @@ class Recipe:
             if ALIASES.get(label, label) in proven
         }
         settings: dict[str, Any] = {
-            "window_words": WINDOW_WORDS,
-            "window_overlap": WINDOW_OVERLAP,
+            "window_words": WINDOW[0],
+            "window_overlap": WINDOW[1],
             "topic_of": topic_of,
             "gate": gate,
         }
         float_scores = calibrate.document_scores(self.tuning_texts(is_float=True), gate, head)
-        english = common_words(self.unlabelled + 5 * [window.text for window in self.labelled])
         return write_bundle(
             output,
             name="default",
@@ -167,7 +200,7 @@ class Recipe:
                 **self.encoder_files,
                 "screen.npz": self.screen.read_bytes(),
                 "head.npz": pack_arrays(**asdict(head)),
-                "common-words.txt": english.encode(),
+                "common-words.txt": common_words(self._prose).encode(),
             },
         )
 

@@ -69,9 +69,8 @@ def fit_screen(
     keywords: Keywords,
     texts: Sequence[str],
     targets: NDArray[np.float32],
-    importance: NDArray[np.float32],
 ) -> dict[str, NDArray[Any]]:
-    """The screen's arrays, fitted to `targets` by weighted logistic regression.
+    """The screen's arrays, fitted to `targets` by logistic regression.
 
     A term's weight is its own part, plus a part for being a keyword, plus a part computed from
     its embedding. The last two reach words that no labelled window uses.
@@ -102,7 +101,7 @@ def fit_screen(
         weights = own + listed * for_keyword + shared
         offset = bias - usual @ weights
         logits = torch.from_numpy(uses @ weights.detach().numpy()) + offset.detach()
-        errors = (logits.sigmoid().numpy() - targets) * importance
+        errors = logits.sigmoid().numpy() - targets
         # This has the gradient of the log loss, without a sparse product in torch.
         loss = (weights * torch.from_numpy(uses.T @ errors)).sum()
         loss = loss + offset @ torch.from_numpy(errors.sum(axis=0))

@@ -1,7 +1,7 @@
-"""Cleaned windows and their targets, as both the screen and the encoder learn them."""
+"""The labelled texts that the teacher learns from, as they were written."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,8 @@ from trigcore_export.passages.corpus import (
     ABSENT,
     DEPICTED,
     MENTIONED,
+    PASSAGE,
     TOPICS,
-    WINDOW_OVERLAP,
-    WINDOW_WORDS,
     Corpus,
     Example,
 )
@@ -21,39 +20,46 @@ from trigcore_export.passages.keywords import Keywords
 
 # A passing mention scores between absent and depicted, where `high` sensitivity picks it up.
 TARGETS = np.array([0.0, 0.3, 1.0], dtype=np.float32)
+WEIGHTS = np.array([1.0, 1.0, 2.0], dtype=np.float32)
+# A story up to this long fits the teacher whole.
+WHOLE_STORY_WORDS = 380
 
 
-@dataclass(frozen=True)
-class Window:
-    text: str
-    levels: NDArray[np.int8]
-    written: bool = False
-
-
-def split(text: str) -> list[tuple[int, int, str]]:
+def split(text: str, size: int, overlap: int) -> list[tuple[int, int, str]]:
     """The windows that the runtime would cut: start, end and cleaned text."""
     words = clean(text)
-    windows = words.windows(WINDOW_WORDS, WINDOW_OVERLAP)
+    windows = words.windows(size, overlap)
     return [
         (start, end, words.text(*window))
         for (start, end), window in zip(words.source_spans(windows), windows, strict=True)
     ]
 
 
-def training_windows(corpus: Corpus) -> list[Window]:
+def extracts(text: str, size: int, overlap: int) -> list[str]:
+    """Windows on one line, with their capitals and the punctuation that touches them."""
+    line = f" {' '.join(text.split())} "
+    words = clean(line)
+    return [
+        line[line.rfind(" ", 0, start) + 1 : line.find(" ", end)]
+        for start, end in words.source_spans(words.windows(size, overlap))
+    ]
+
+
+def labelled_texts(corpus: Corpus) -> list[Example]:
     stories = {story.source: story for story in corpus.stories("train")}
-    windows = [
-        Window(clean(passage.text).text(), _reconciled(passage, stories.get(passage.source)))
+    examples = [
+        replace(passage, levels=_reconciled(passage, stories.get(passage.source)))
         for passage in corpus.passages("train")
     ]
-    windows += [
-        Window(text, story.levels)
-        for story in stories.values()
-        if not story.levels.any()
-        for _, _, text in split(story.text)
-    ]
-    scenes = [Window(clean(s.text).text(), s.levels, written=True) for s in corpus.scenes("train")]
-    return windows + scenes + _made_explicit(scenes, Keywords(corpus.labels).explicit)
+    for story in stories.values():
+        if len(story.text.split()) <= WHOLE_STORY_WORDS:
+            examples.append(story)
+        if not story.levels.any():
+            windows = extracts(story.text, *PASSAGE)
+            examples += [replace(story, text=window) for window in windows]
+    scenes = corpus.scenes("train")
+    examples += scenes + _made_explicit(scenes, Keywords(corpus.labels).explicit)
+    return [replace(example, text=" ".join(example.text.split())) for example in examples]
 
 
 def _reconciled(passage: Example, story: Example | None) -> NDArray[np.int8]:
@@ -67,7 +73,7 @@ def _reconciled(passage: Example, story: Example | None) -> NDArray[np.int8]:
     return levels
 
 
-def _made_explicit(scenes: list[Window], vocabulary: list[str]) -> list[Window]:
+def _made_explicit(scenes: list[Example], vocabulary: list[str]) -> list[Example]:
     """Copies of the consensual adult love scenes, with words that they do not use scattered in."""
     chance = random.Random(0)
     topic = TOPICS.index("pornographic-content")
@@ -77,7 +83,7 @@ def _made_explicit(scenes: list[Window], vocabulary: list[str]) -> list[Window]:
             words = scene.text.split()
             for word in chance.sample(vocabulary, chance.randint(2, 6)):
                 words.insert(chance.randrange(len(words)), word)
-            copies.append(Window(" ".join(words), scene.levels, written=True))
+            copies.append(replace(scene, text=" ".join(words)))
     return copies
 
 
@@ -86,8 +92,7 @@ def unlabelled_windows(corpus: Corpus) -> list[tuple[str, int, int, str]]:
     labelled = {(passage.source, passage.start) for passage in corpus.passages("train")}
     return [
         (book, start, end, window)
-        for book, text in corpus.books.items()
-        if corpus.part_of(book) == "train"
-        for start, end, window in split(text)
+        for book, text in corpus.training_books.items()
+        for start, end, window in split(text, *PASSAGE)
         if (book, start) not in labelled
     ]
