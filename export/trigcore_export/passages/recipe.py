@@ -95,7 +95,7 @@ class Recipe:
         path, source = self.corpus.labels / "opinions.npz", source_of(self.labelled, self.lessons)
         while (logits := read_opinions(path, source)) is None:
             log.info("the data has changed, so the teacher is trained again")
-            checkpoint = self.work / "teacher.pt"
+            checkpoint = self.work / f"teacher-{source}.pt"
             fresh = ask_teacher(
                 self.teacher, self.teacher_plan, self.labelled, self.lessons, checkpoint
             )
