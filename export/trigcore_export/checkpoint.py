@@ -1,10 +1,8 @@
 """A training run's folder. Whatever is in it under its own name is whole."""
 
 import json
-import os
-import shutil
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import compress
@@ -15,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from trigcore.errors import SetupError
 from trigcore_export.progress import note
+from trigcore_export.saving import PARTIAL, made_once, writing
 from trigcore_export.works import Works, scan_works
 
 if TYPE_CHECKING:
@@ -24,7 +23,6 @@ RESUMABLE = ("hierarchical", "topics")
 _RECORD = "checkpoint.json"
 _VALIDATION = "validation.jsonl"
 _LOCK = "lock"
-_PARTIAL = "partial"
 
 
 @dataclass(frozen=True)
@@ -37,24 +35,10 @@ class Checkpoint:
     """For each label, the training works that have it."""
 
     def step(self, name: str, write: Callable[[Path], object]) -> Path:
-        """The file or folder of that name. `write` makes it, unless an earlier run did."""
-        if not (self.folder / name).exists():
-            with self.writing(name) as path:
-                write(path)
-        return self.folder / name
+        return made_once(self.folder / name, write)
 
-    @contextmanager
-    def writing(self, name: str) -> Iterator[Path]:
-        """A path that becomes `name` if the block ends well. A file replaces the one before."""
-        scratch = self.folder / _PARTIAL / name
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir(parents=True)
-        yield scratch / name
-        for file in filter(Path.is_file, scratch.rglob("*")):
-            with file.open("rb+") as written:
-                os.fsync(written.fileno())
-        (scratch / name).replace(self.folder / name)
-        shutil.rmtree(scratch)
+    def writing(self, name: str) -> AbstractContextManager[Path]:
+        return writing(self.folder / name)
 
     def finished(self, name: str) -> Path:
         if not (self.folder / name).exists():
@@ -104,7 +88,7 @@ def resume_or_start(
     }
     folder.mkdir(parents=True, exist_ok=True)
     # A run that failed before its first step, say on a misspelt option, has no claim on it.
-    names = {path.name for path in folder.iterdir()} - {_LOCK, _PARTIAL}
+    names = {path.name for path in folder.iterdir()} - {_LOCK, PARTIAL}
     if resumes := names - {_RECORD, _VALIDATION} if _RECORD in names else names:
         _refuse_another_run(folder, record)
         note(f"Resuming from {folder}.")

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from trigcore_export.hardware import mixed_precision, training_device
 from trigcore_export.passages.network import WindowModel, like_lengths
+from trigcore_export.saving import writing
 
 log = logging.getLogger(__name__)
 
@@ -76,9 +77,8 @@ def fit(
         if (step := schedule.last_epoch) % CHECKPOINT_STEPS == 0:
             log.info("step %d of %d: loss %.3f", step, steps, torch.stack(losses).mean())
             losses.clear()
-            states = {name: part.state_dict() for name, part in parts.items()}
-            torch.save(states, checkpoint.with_suffix(".new"))
-            checkpoint.with_suffix(".new").replace(checkpoint)
+            with writing(checkpoint) as path:
+                torch.save({name: part.state_dict() for name, part in parts.items()}, path)
     model.eval().cpu()
 
 

@@ -74,15 +74,15 @@ class Funnel(WindowModel):
 
     def __init__(self, pretrained: str, merge_after: Sequence[int]) -> None:
         super().__init__(pretrained)
-        names = WindowModel(pretrained).embed([topic.replace("-", " ") for topic in TOPICS])
+        # By depth: what makes one token of a pair count for more than the other.
+        self.salience = nn.ParameterDict()  # empty as yet, so the names are read unmerged
+        names = self.embed([topic.replace("-", " ") for topic in TOPICS])
         with torch.no_grad():
             self.vote.weight.copy_(torch.from_numpy(2 * (names - 0.5 * names.mean(0))))
             self.focus.weight.copy_(0.5 * self.vote.weight)
             self.focus.bias.zero_()
-        # By depth: what makes one token of a pair count for more than the other.
-        self.salience = nn.ParameterDict(
-            {str(depth): torch.zeros(self.vote.in_features, 1) for depth in merge_after}
-        )
+        for depth in merge_after:
+            self.salience[str(depth)] = torch.zeros(self.vote.in_features, 1)
 
     def read(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         # Padding is read like a word up to the end of a group, so that no token lacks a partner.

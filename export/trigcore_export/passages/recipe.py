@@ -47,6 +47,7 @@ from trigcore_export.passages.training_set import (
     split,
     unlabelled_windows,
 )
+from trigcore_export.saving import made_once
 
 log = logging.getLogger(__name__)
 
@@ -74,13 +75,11 @@ class Recipe:
     student_plan: Plan = STUDENT_PLAN
 
     def _kept(self, name: str, make: Callable[[], bytes]) -> Path:
-        path = self.work / name
-        if not path.exists():
+        def write(path: Path) -> None:
             log.info("making %s", name)
-            self.work.mkdir(parents=True, exist_ok=True)
-            path.with_suffix(".new").write_bytes(make())
-            path.with_suffix(".new").replace(path)
-        return path
+            path.write_bytes(make())
+
+        return made_once(self.work / name, write)
 
     @cached_property
     def labelled(self) -> list[Example]:
