@@ -11,11 +11,11 @@ from tokenizers import Tokenizer
 
 from trigcore.document import Document
 from trigcore.text import clean
+from trigcore.text.links import LINK_PATTERN
 
 Integers = NDArray[np.int64]
 
-# It ends where prose might begin, even if no space comes first.
-_URL = re.compile(r"(?:https?://|www\.)(?:(?!--)[\w/.?=&%#~+:@-])+", re.IGNORECASE | re.ASCII)
+_URL = re.compile(LINK_PATTERN, re.ASCII | re.IGNORECASE)
 # The tokenizer needs some hundreds of bytes for each word that it holds.
 _WORDS_AT_ONCE = 10_000
 

@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from trigcore.errors import needs_extra
 from trigcore.text import Words, clean
+from trigcore.text.links import LINK_PATTERN
 
 NUMBER = "number"
 CACHED_WORDS = 100_000
 
 _WORD = re.compile(r"""[^ .,!?;:"'()-][^ ]*""")
 _NUMBER = re.compile(r"\d+(?:st|nd|rd|th|'?s)?")
-# Links, up to where prose might resume, and character references that cleaning does not know.
-_NOT_PROSE = re.compile(r"(?ai)\b(?:https?://|www\.)(?:[\w/.?=&%#~+:@]|-(?!-))+|&#?\w+;")
+# Links, and character references that cleaning does not know.
+_NOT_PROSE = re.compile(rf"\b{LINK_PATTERN}|&#?\w+;", re.ASCII | re.IGNORECASE)
 # A contraction expands to one word and some stop words, so that word is all that is left of it.
 _CLITICS = re.compile(r"(?:n't|'ll|'re|'ve|'d|'m|'s)+$")
 _IRREGULAR = {
