@@ -132,6 +132,22 @@ def test_stopped_training_resumes_to_the_same_weights(pretrained, tmp_path, monk
     assert reached[:3] == [2, 4, 4]
 
 
+def test_each_epoch_draws_its_share_anew_and_favours_texts_with_topics():
+    tokens = np.ones((400, 16), dtype=np.int32)
+    targets = np.repeat(np.float32([[0.9], [0.1]]), 200, axis=0)
+    plan = Plan(epochs=2, batch_tokens=tokens.size, learning_rate=0, layer_decay=1, share=0.25)
+    first, second = (set(rows) for rows, _ in fitting.draw_batches(tokens, targets, plan))
+    assert len(first) == len(second) == 100
+    assert first != second
+    assert 75 < sum(row < 200 for row in first) < 100
+
+
+def test_padding_does_not_change_what_the_funnel_reads(pretrained):
+    model = Funnel(pretrained, recipe.MERGE_AFTER)
+    tokens = torch.from_numpy(model.tokenise([GRIM, CALM * 4]))
+    torch.testing.assert_close(model(tokens[:1, :16]), model(tokens)[:1])
+
+
 def test_the_graphs_merge_tokens_as_the_model_does_at_every_length(pretrained):
     torch.manual_seed(0)
     model = Funnel(pretrained, recipe.MERGE_AFTER)

@@ -34,6 +34,8 @@ class Plan:
     """Whether the embeddings learn too, which takes much text."""
     temperature: float = 1.0
     """The logits are divided by this in the loss."""
+    share: float = 1.0
+    """Of the texts, how many each epoch draws. The more topics one shows, the likelier it is."""
 
 
 def fit(
@@ -50,7 +52,7 @@ def fit(
     model.vote.bias.data = plan.temperature * torch.from_numpy(targets.mean(axis=0)).logit(1e-3)
     model.to(device).train()
     tokens = model.tokenise(texts)
-    batches = list(_batches(tokens, plan))
+    batches = list(draw_batches(tokens, targets, plan))
     optimizer, steps = _optimizer(model, plan), len(batches)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / WARM_UP, (steps - step) / (1 - WARM_UP)) / steps
@@ -60,14 +62,15 @@ def fit(
     if checkpoint.exists():
         for name, state in torch.load(checkpoint, map_location=device).items():
             parts[name].load_state_dict(state)
+    mean_batch = sum(len(chosen) for chosen, _ in batches) / steps
     losses: list[Tensor] = []
     for chosen, length in batches[schedule.last_epoch :]:
         rows = torch.from_numpy(chosen).to(device, non_blocking=True)
         with mixed_precision(device):
             logits = model(inputs[rows, :length]) / plan.temperature
         loss = nn.functional.binary_cross_entropy_with_logits(
-            logits, wanted[rows], counted[rows], reduction="sum"
-        ) / (plan.epochs * len(texts) / steps)
+            logits, wanted[rows], counted[rows] / mean_batch, reduction="sum"
+        )
         optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
@@ -82,11 +85,19 @@ def fit(
     model.eval().cpu()
 
 
-def _batches(tokens: NDArray[np.int32], plan: Plan) -> Iterator[tuple[NDArray[np.intp], int]]:
+def draw_batches(
+    tokens: NDArray[np.int32], targets: NDArray[np.float32], plan: Plan
+) -> Iterator[tuple[NDArray[np.intp], int]]:
+    """The rows and length of each batch of each epoch."""
     chance = np.random.default_rng(0)
     for _ in range(plan.epochs):
-        epoch = like_lengths(tokens, plan.batch_tokens, chance)
-        yield from (epoch[turn] for turn in chance.permutation(len(epoch)))
+        # A race at random speeds is a weighted draw that picks no text twice.
+        speeds = targets.sum(axis=1) / chance.exponential(size=len(targets))
+        drawn = np.argsort(-speeds)[: round(plan.share * len(targets))]
+        epoch = like_lengths(tokens[drawn], plan.batch_tokens, chance)
+        for turn in chance.permutation(len(epoch)):
+            rows, length = epoch[turn]
+            yield drawn[rows], length
 
 
 def _optimizer(model: WindowModel, plan: Plan) -> torch.optim.Optimizer:

@@ -14,6 +14,8 @@ from trigcore_export.passages.corpus import TOPICS
 LONGEST_TEXT = 512
 # Lengths are rounded up to this: a GPU prepares itself anew for each shape that it meets.
 LENGTH_STEP = 16
+# Added to the attention paid to padding. A wider type would drag the scores out of bfloat16.
+_UNHEARD = torch.tensor(-1e4, dtype=torch.bfloat16)
 
 
 class WindowModel(nn.Module):
@@ -26,7 +28,10 @@ class WindowModel(nn.Module):
         self.tokenizer.enable_truncation(LONGEST_TEXT)
         self.tokenizer.no_padding()
         self.bert = AutoModel.from_pretrained(
-            pretrained, attention_probs_dropout_prob=0.0, hidden_dropout_prob=dropout
+            pretrained,
+            attention_probs_dropout_prob=0.0,
+            hidden_dropout_prob=dropout,
+            attn_implementation="eager",  # the fused kind has a slow backward pass on a CPU
         ).float()
         self.bert.pooler = None
         self.vote = nn.Linear(self.bert.config.hidden_size, len(TOPICS))
@@ -90,7 +95,7 @@ class Funnel(WindowModel):
         real = (tokens[:, ::group] != PADDING).repeat_interleave(group, dim=1)
         hidden = self.bert.embeddings(tokens.clamp(min=0))
         for depth, layer in enumerate(self.bert.encoder.layer, 1):
-            hidden = layer(hidden, real[:, None, None])[0]
+            hidden = layer(hidden, ~real[:, None, None] * _UNHEARD)[0]
             if str(depth) in self.salience:
                 second, gap = hidden[:, 1::2], hidden[:, ::2] - hidden[:, 1::2]
                 hidden = second + (gap @ self.salience[str(depth)]).sigmoid() * gap
