@@ -13,10 +13,10 @@ from trigcore.pipelines.passages.screen import passes
 from trigcore.runtime.bundle import Sensitivity
 from trigcore_export.passages.corpus import ABSENT, DEPICTED, MENTIONED, TOPICS, Corpus, Example
 
-SCREEN_WEIGHT = 0.3
+SCREEN_WEIGHT = 0.25
 NOVEL_COVERAGE = 0.1
-NOVEL_WINDOWS = 800
-EASE = 0.5
+NOVEL_WINDOWS = 500
+EASE = 1.0
 # How much each kind of text counts in fitting the head.
 WEIGHTS = {"story": 1.0, "scene": 0.5, "section": 0.5, "part": 1.0, "novel": 3.0, "buried": 0.5}
 # A list of false warnings on every novel would teach readers to ignore the true ones.

@@ -53,15 +53,15 @@ log = logging.getLogger(__name__)
 
 STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
 MERGE_AFTER = (2, 4)
-# What two cores can do in an hour. More lessons and more epochs are untried.
-STUDENT_LESSONS = 170_000
+# What two cores can do in under two hours.
 STUDENT_PLAN = Plan(
-    epochs=1,
-    batch_tokens=5_000,
+    epochs=3,
+    batch_tokens=6_000,
     learning_rate=2e-4,
     layer_decay=0.9,
     tunes_words=True,
     temperature=2.0,
+    share=0.48,
 )
 
 
@@ -106,9 +106,8 @@ class Recipe:
         return torch.from_numpy(self._teacher_logits / temperature).sigmoid().numpy()
 
     def _train_encoder(self) -> bytes:
-        chosen = np.random.default_rng(0).permutation(len(self.lessons))[:STUDENT_LESSONS]
-        texts = [clean(self.lessons[row]).text() for row in chosen]
-        targets = self.opinions(self.student_plan.temperature)[chosen]
+        texts = [clean(lesson).text() for lesson in self.lessons]
+        targets = self.opinions(self.student_plan.temperature)
         student, checkpoint = Funnel(self.student, MERGE_AFTER), self.work / "encoder.pt"
         fit(student, self.student_plan, texts, targets, np.ones_like(targets), checkpoint)
         return safetensors.torch.save(student.state_dict())
