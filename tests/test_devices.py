@@ -24,7 +24,10 @@ def bundle():
 def test_the_float_graph_scores_like_int8_under_a_name_of_its_own(bundle):
     floats, integers = Tagger(bundle.in_float(), device="cpu"), Tagger(bundle, device="cpu")
     for one, other in zip(floats.tag_files(STORIES), integers.tag_files(STORIES), strict=True):
-        assert one.scores == pytest.approx(other.scores, abs=0.12)
+        gaps = [abs(score - other.scores[label]) for label, score in one.scores.items()]
+        # Quantizing moves a doubtful score most, where the sigmoid is steepest.
+        assert max(gaps) < 0.2
+        assert np.mean(gaps) < 0.01
         assert one.model == f"{other.model}-float"
 
 
