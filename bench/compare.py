@@ -13,7 +13,7 @@ from trigcore import Tagger
 from trigcore.document import Document
 from trigcore.evaluation import FEWEST_POSITIVES, score_label
 from trigcore.labels import PAN_LABELS
-from trigcore.readers.labelled import LabelledWork, read_labelled
+from trigcore.readers.corpora.labelled import LabelledWork, read_labelled
 from trigcore.text import count_words
 
 LABELS = tuple(PAN_LABELS)

@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from xgboost import XGBClassifier
 
 from trigcore.document import Document
-from trigcore.readers.labelled import read_labelled
+from trigcore.readers.corpora.labelled import read_labelled
 from trigcore.text import clean
 from trigcore_export.checkpoint import Checkpoint, resume_or_start
 from trigcore_export.progress import track

@@ -15,7 +15,7 @@ from compare import LABELS, words_per_second
 from transformers import AutoTokenizer
 
 from trigcore.document import Document
-from trigcore.readers.labelled import read_labelled
+from trigcore.readers.corpora.labelled import read_labelled
 from trigcore_export.checkpoint import Checkpoint, open_checkpoint, resume_or_start
 from trigcore_export.hierarchical.classifier import BATCH, load_classifier
 from trigcore_export.hierarchical.finetune import fine_tuned

@@ -13,7 +13,7 @@ from transformers import pipeline
 
 from trigcore import Tagger
 from trigcore.evaluation import score_label
-from trigcore.readers.labelled import read_labelled
+from trigcore.readers.corpora.labelled import read_labelled
 
 NLI = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 LONGEST_WORDS = 200  # so that the NLI model reads each work whole

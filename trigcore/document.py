@@ -41,6 +41,8 @@ class Document:
     tags: AuthorTags = UNTAGGED
     unread: InputError | None = None
     """Set when part of the story could not be read."""
+    asides: tuple[str, ...] = field(default=(), repr=False)
+    """What was taken for notes, summaries, menus or comments. It is no part of `text`."""
 
     @property
     def text(self) -> str:
@@ -52,8 +54,8 @@ class Document:
         outline = [(len(chapter.text), chapter.title, chapter.file) for chapter in self.chapters]
         about = (self.title, self.tags, self.unread and self.unread.args, outline)
         hashed = blake2b(ascii(about).encode(), digest_size=DIGEST_LENGTH // 2)
-        for chapter in self.chapters:
-            hashed.update(chapter.text.encode("utf-8", "surrogatepass"))
+        for text in (*(chapter.text for chapter in self.chapters), *self.asides):
+            hashed.update(text.encode("utf-8", "surrogatepass"))
         return hashed.hexdigest()
 
     def located_chapters(self) -> Iterable[tuple[int, int, Chapter]]:

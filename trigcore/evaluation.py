@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.labels import HATE
-from trigcore.readers.labelled import LabelledWork
+from trigcore.readers.corpora.labelled import LabelledWork
 from trigcore.result import Result
 from trigcore.runtime.bundle import Bundle
 

@@ -1,18 +1,21 @@
 """What trigcore says about one input."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from trigcore.document import UNTAGGED, AuthorTags
 
 SCHEMA = 1
 
 Status = Literal["ok", "partial", "error"]
+Level = Literal["minor", "moderate", "graphic"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+"""From the mildest to the worst."""
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """`start` and `end` count code points in the text as it was read."""
+    """A scene. `start` and `end` count code points in the text as it was read."""
 
     chapter: int
     chapter_title: str | None
@@ -21,9 +24,11 @@ class Passage:
     score: float
     file: str | None = None
     quote: str | None = field(default=None, repr=False)
+    level: Level | None = None
+    """None if the model does not grade scenes."""
 
     def to_dict(self) -> dict[str, Any]:
-        optional = {"file": self.file, "quote": self.quote}
+        optional = {"level": self.level, "file": self.file, "quote": self.quote}
         return {
             "chapter": self.chapter,
             "chapter_title": self.chapter_title,
@@ -35,11 +40,15 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """A warning from the model, with its passages, best first."""
+    """A label that the model found, or holds possible, with its passages, best first."""
 
     label: str
     score: float
     passages: tuple[Passage, ...]
+    level: Level | None = None
+    """That of its worst scene. None if the model does not grade scenes."""
+    share: float | None = None
+    """The part of the text that its passages take up."""
 
     @property
     def chapters(self) -> tuple[int, ...]:
@@ -47,14 +56,16 @@ class Finding:
 
     def to_dict(self) -> dict[str, Any]:
         passages = [passage.to_dict() for passage in self.passages]
-        return {"label": self.label, "score": self.score, "passages": passages}
+        optional = {"level": self.level, "share": self.share}
+        known = {key: value for key, value in optional.items() if value is not None}
+        return {"label": self.label, "score": self.score, **known, "passages": passages}
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     """Whether a story holds one of the topics that a reader avoids."""
 
-    status: Literal["found", "not found", "unknown"]
+    status: Literal["found", "possible", "not found", "unknown"]
     chapters: tuple[int, ...] = ()
 
 
@@ -96,6 +107,8 @@ class Result:
     """Of the story as it was read."""
     options: dict[str, str | bool] = field(default_factory=dict)
     """The command's, where they are not the default."""
+    possible: tuple[Finding, ...] = ()
+    """Close calls, passing mentions, and what was found only in an aside."""
 
     @property
     def declared(self) -> tuple[str, ...]:
@@ -132,6 +145,7 @@ class Result:
                 "model": self.model,
                 "coverage": self.coverage,
                 "warnings": [finding.to_dict() for finding in self.warnings],
+                "possible": [finding.to_dict() for finding in self.possible],
                 "scores": self.scores,
                 "not_assessed": list(self.not_assessed),
                 "digest": self.digest,

@@ -196,6 +196,9 @@ class Tagger:
             warnings=(
                 _quoted(assessment.warnings, document.text) if self._quotes else assessment.warnings
             ),
+            possible=(
+                _quoted(assessment.possible, document.text) if self._quotes else assessment.possible
+            ),
             scores=assessment.scores,
             tags=document.tags,
             not_assessed=self._not_assessed,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.errors import SetupError
-from trigcore.readers.labelled import LabelledWork, find_labels, read_labelled
+from trigcore.readers.corpora.labelled import LabelledWork, find_labels, read_labelled
 from trigcore_export.progress import track
 
 Flags = NDArray[np.bool_]

@@ -12,7 +12,7 @@ import pytest
 from long_run_tools import count_lines, feed, rows, start, story, wait_until
 
 from trigcore.document import Chapter, Document
-from trigcore.frontends.choices import Choices
+from trigcore.runs.choices import Choices
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = "127.0.0.1"
@@ -132,7 +132,7 @@ def test_a_killed_workers_share_goes_to_one_that_joins_later(cluster, piped, uni
 
 
 def test_reading_stays_only_a_little_ahead_of_the_results(cluster, tagger):
-    from trigcore.frontends.cluster import BATCHES_PER_THREAD, connect
+    from trigcore.runs.cluster import BATCHES_PER_THREAD, connect
 
     cluster.add_workers(1)
     chapters, ahead = (Chapter(story(0) * 600),), []  # long enough to be a batch

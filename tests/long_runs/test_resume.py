@@ -12,7 +12,7 @@ from long_run_tools import contents, names_here, rows, story
 
 from trigcore import Tagger
 from trigcore.document import Document
-from trigcore.frontends import resume as resuming
+from trigcore.runs import resume as resuming
 
 EPUB = Path(__file__).parents[2] / "stories" / "the-mill.epub"
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from trigcore.document import Document, Unreadable
 from trigcore.readers import read_bytes
-from trigcore.readers.palm import unpack_palmdoc
+from trigcore.readers.formats.palm import unpack_palmdoc
 
 
 @pytest.mark.parametrize("suffix", FORMATS)

@@ -6,7 +6,7 @@ from books import CHAPTERS, TAGS, WORDS, epub_of, page, read, titles, wrapped
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trigcore.readers.tags import author_tags
+from trigcore.readers.story.tags import author_tags
 
 STORY = books.txt().decode()
 PROSE = CHAPTERS["Chapter 3: Bread"][0]

@@ -12,7 +12,7 @@ from typing import Any
 
 from trigcore.document import Chapter, Document, Unreadable
 from trigcore.errors import InputError, SetupError
-from trigcore.readers.tags import author_tags
+from trigcore.readers.story.tags import author_tags
 from trigcore.result import Problem, Result
 from trigcore.runtime.bundle import Bundle
 from trigcore.tagger import Tagger

@@ -23,6 +23,7 @@ class Assessment:
     unjudged: InputError | None = None
     """Set when part of the text was beyond the model."""
     verdict: Verdict | None = None
+    possible: tuple[Finding, ...] = ()
 
 
 class Pipeline(Protocol):

@@ -13,10 +13,10 @@ from typing import IO, cast
 from trigcore.document import Document, Unreadable
 from trigcore.errors import InputError
 from trigcore.readers import limits
+from trigcore.readers.corpora.rows import Columns, lines
 from trigcore.readers.failures import unreadable
 from trigcore.readers.folders import STANDARD_INPUT, Listing
 from trigcore.readers.formats import BOOKS, CORPORA, format_of, suffix_of
-from trigcore.readers.rows import Columns, lines
 
 __all__ = ["Columns", "Listing", "read_bytes", "read_input", "read_paths"]
 
@@ -57,7 +57,7 @@ def read_bytes(content: bytes, name: str) -> Document | Unreadable:
             unzipped = cast(IO[bytes], gzip.GzipFile(fileobj=io.BytesIO(content)))
             content = limits.read_past(unzipped, limits.UNPACKED_BYTES)
             limits.check_unpacked_size(len(content))
-        parser = import_module(f"{__name__}.{format_of(content, name)}")
+        parser = import_module(f"{__name__}.formats.{format_of(content, name)}")
         return story_of(parser.parse(content), name)
     except Exception as error:
         return unreadable(name, error)
@@ -75,7 +75,9 @@ def _read_stream(
     if head.startswith(_GZIP):
         stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=stream))
     row = None
-    for row in import_module(f"{__name__}.{corpus}").read_rows(lines(stream), name, columns):
+    for row in import_module(f"{__name__}.corpora.{corpus}").read_rows(
+        lines(stream), name, columns
+    ):
         yield row
     if row is None:
         raise InputError("no-text", "The corpus has no rows.")

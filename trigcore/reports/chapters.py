@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from trigcore.readers.headings import parse_heading, parse_numeral
+from trigcore.readers.story.headings import parse_heading, parse_numeral
 from trigcore.result import Result
 
 _SPELT = (

@@ -8,7 +8,7 @@ from pathlib import Path
 from trigcore.errors import SetupError
 from trigcore.labels import HATE
 from trigcore.pipelines.aspects.words import fold
-from trigcore.readers.labelled import read_labelled
+from trigcore.readers.corpora.labelled import read_labelled
 from trigcore_export.aspects.scheme import ASPECTS
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from trigcore.document import Chapter, Document
 from trigcore.evaluation import Evaluation
 from trigcore.pipelines.passages import PassagesPipeline
-from trigcore.readers.labelled import LabelledWork
+from trigcore.readers.corpora.labelled import LabelledWork
 from trigcore.result import Result
 from trigcore.runtime.bundle import SENSITIVITIES
 from trigcore.tagger import Tagger

@@ -38,7 +38,7 @@ def evaluate(
 ) -> None:
     """Score a model against labelled works."""
     from trigcore.evaluation import Evaluation
-    from trigcore.readers.labelled import LabelledWork, read_labelled
+    from trigcore.readers.corpora.labelled import LabelledWork, read_labelled
     from trigcore.reports.scorecard import draw_curves, write_scorecard
     from trigcore.tagger import Tagger
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from trigcore.errors import SetupError, needs_extra
-from trigcore.frontends.choices import Choices
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
     DeviceOption,
@@ -21,9 +20,10 @@ from trigcore.frontends.cli.common import (
     split_labels,
 )
 from trigcore.reports import Format
+from trigcore.runs.choices import Choices
 
 if TYPE_CHECKING:
-    from trigcore.frontends.cluster import Cluster
+    from trigcore.runs.cluster import Cluster
     from trigcore.tagger import Tagger
 
 _FORMAT_OF_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".csv": "csv", ".html": "html"}
@@ -90,7 +90,7 @@ def tag(
 
 
 def _check_resumable(output: Path | None, format: Format) -> None:
-    from trigcore.frontends.output import is_stream
+    from trigcore.runs.output import is_stream
 
     if output is None or is_stream(output):
         raise SetupError("--resume needs --output FILE, the file to continue.")
@@ -102,6 +102,6 @@ def _connect(
     address: str, tagger: "Tagger", choices: Choices, device: str
 ) -> AbstractContextManager["Cluster"]:
     with needs_extra("cluster", "--scheduler"):
-        from trigcore.frontends.cluster import connect
+        from trigcore.runs.cluster import connect
     # Not `auto`, or a result would depend on which worker made it.
     return connect(address, tagger, choices, "cuda" if device == "cuda" else "cpu")

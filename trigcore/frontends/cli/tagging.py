@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, TextIO
 
 from trigcore.document import Document, Unreadable
 from trigcore.frontends.cli.common import progress_bar, say
-from trigcore.frontends.output import claim_output, is_same_file, is_stream
-from trigcore.frontends.tally import Tally
 from trigcore.readers import Columns, Listing, read_input
 from trigcore.reports import Format, write_report
 from trigcore.result import Result
+from trigcore.runs.output import claim_output, is_same_file, is_stream
+from trigcore.runs.tally import Tally
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -51,7 +51,7 @@ class Run:
                     write_report(self.format, chain(first, results), stream)
 
     def resume(self, path: Path, model: str) -> None:
-        from trigcore.frontends.resume import Job, resume
+        from trigcore.runs.resume import Job, resume
 
         with suppress(OSError):  # `library/*` matches an output that lies there
             status = path.stat()

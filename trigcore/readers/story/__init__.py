@@ -2,14 +2,14 @@
 
 from trigcore.document import Document
 from trigcore.readers import limits
-from trigcore.readers.ao3 import drop_ao3_matter, is_from_ao3
 from trigcore.readers.blocks import Book
-from trigcore.readers.chapters import join_chapters, split_sections
-from trigcore.readers.contents import drop_contents
-from trigcore.readers.gutenberg import drop_gutenberg
-from trigcore.readers.notes import drop_asides, drop_inline_notes
-from trigcore.readers.tag_blocks import drop_tag_block
-from trigcore.readers.tags import author_tags
+from trigcore.readers.story.ao3 import drop_ao3_matter, is_from_ao3
+from trigcore.readers.story.chapters import join_chapters, split_sections
+from trigcore.readers.story.contents import drop_contents
+from trigcore.readers.story.gutenberg import drop_gutenberg
+from trigcore.readers.story.notes import drop_asides, drop_inline_notes
+from trigcore.readers.story.tag_blocks import drop_tag_block
+from trigcore.readers.story.tags import author_tags
 
 
 def story_of(book: Book, id: str) -> Document:

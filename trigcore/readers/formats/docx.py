@@ -3,9 +3,9 @@
 import re
 
 from trigcore.errors import InputError
-from trigcore.readers.archive import Archive
 from trigcore.readers.blocks import Block, BlockWriter, Book
-from trigcore.readers.xmlstream import Event, elements, events, first_text
+from trigcore.readers.formats.archive import Archive
+from trigcore.readers.formats.xmlstream import Event, elements, events, first_text
 
 # Run properties, tab stops, tracked deletions, and the second copy of a text box.
 _SKIPPED = {"rPr", "tabs", "del", "moveFrom", "pPrChange", "Fallback"}

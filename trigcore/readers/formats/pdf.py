@@ -14,7 +14,7 @@ import pypdfium2.raw as pdfium
 from trigcore.errors import InputError
 from trigcore.readers import limits
 from trigcore.readers.blocks import Block, BlockWriter, Book, ends_sentence
-from trigcore.readers.headings import parse_heading
+from trigcore.readers.story.headings import parse_heading
 
 _PDFIUM = Lock()  # the library is not safe in threads, even on separate documents
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")

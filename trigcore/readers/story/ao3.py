@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from trigcore.readers.blocks import Block, Book
-from trigcore.readers.headings import parse_heading
-from trigcore.readers.tag_blocks import LATEST_START, LONGEST_HEADER, parse_fields
+from trigcore.readers.story.headings import parse_heading
+from trigcore.readers.story.tag_blocks import LATEST_START, LONGEST_HEADER, parse_fields
 
 _POSTED = re.compile(r"Posted\s+originally\s+on\s+the\s+Archive\s+of\s+Our\s+Own")
 _BEFORE_LABEL = re.compile(

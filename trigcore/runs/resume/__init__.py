@@ -13,12 +13,12 @@ from itertools import chain
 
 from trigcore.document import Document, Unreadable
 from trigcore.errors import SetupError
-from trigcore.frontends.output import Output
-from trigcore.frontends.resume.earlier import Earlier, Job
-from trigcore.frontends.resume.losses import Losses
-from trigcore.frontends.resume.store import Place, Store
-from trigcore.frontends.tally import Tally
 from trigcore.result import Result
+from trigcore.runs.output import Output
+from trigcore.runs.resume.earlier import Earlier, Job
+from trigcore.runs.resume.losses import Losses
+from trigcore.runs.resume.store import Place, Store
+from trigcore.runs.tally import Tally
 
 __all__ = ["Job", "resume"]
 

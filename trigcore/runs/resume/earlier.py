@@ -11,8 +11,8 @@ import numpy as np
 
 from trigcore.document import DIGEST_LENGTH
 from trigcore.errors import SetupError
-from trigcore.frontends.resume.store import Place, Store
 from trigcore.result import SCHEMA
+from trigcore.runs.resume.store import Place, Store
 
 
 @dataclass(frozen=True)

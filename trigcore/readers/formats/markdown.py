@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from trigcore.readers import limits
 from trigcore.readers.blocks import Book
 from trigcore.readers.decoding import decode
-from trigcore.readers.html import parse_pages
+from trigcore.readers.formats.html import parse_pages
 
 _FRONT_MATTER = re.compile(r"---\r?\n((?:(?:[a-z][\w-]*:|[ \t]|- ).*\n|\r?\n){1,100})---\r?\n")
 _FIELD = re.compile(r"^([a-z][\w-]*):(.*(?:\n[ \t-].*)*)", re.M)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from trigcore.document import Document, Unreadable
 from trigcore.errors import InputError
 from trigcore.readers import limits
-from trigcore.readers.rows import Columns, bad_row, find_column, read_row
+from trigcore.readers.corpora.rows import Columns, bad_row, find_column, read_row
 
 SEPARATORS = ",;\t|"
 # In lines.

@@ -1,8 +1,8 @@
 """OpenDocument text."""
 
-from trigcore.readers.archive import Archive
 from trigcore.readers.blocks import BlockWriter, Book
-from trigcore.readers.xmlstream import events, first_text
+from trigcore.readers.formats.archive import Archive
+from trigcore.readers.formats.xmlstream import events, first_text
 
 _SKIPPED = {
     *("annotation", "automatic-styles", "binary-data", "desc", "note-citation"),

@@ -10,8 +10,8 @@ from distributed import Worker, WorkerPlugin, get_worker
 
 from trigcore.document import Document, Unreadable
 from trigcore.errors import SetupError
-from trigcore.frontends.choices import Choices
 from trigcore.result import Result
+from trigcore.runs.choices import Choices
 from trigcore.runtime.bundle import MANIFEST, Bundle
 from trigcore.runtime.session import Device
 from trigcore.tagger import Tagger

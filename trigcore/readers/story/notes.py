@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from trigcore.readers.blocks import Block, count_words, is_wrapped
-from trigcore.readers.chapters import Section
+from trigcore.readers.story.chapters import Section
 
 _NOTE = re.compile(r"\s*[(\[*_]{0,3}(?:A/N|Author['’]?s?['’]? notes?)[*_]{0,2} ?:[*_ ]*\w", re.I)
 _IMPRINT_TITLE = re.compile(r"imprint|colophon|(?:un)?copyright(?: page)?", re.I)

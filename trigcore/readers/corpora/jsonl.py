@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from trigcore.document import Document, Unreadable
-from trigcore.readers.rows import Columns, bad_row, read_row
+from trigcore.readers.corpora.rows import Columns, bad_row, read_row
 
 
 def read_rows(lines: Iterable[str], name: str, columns: Columns) -> Iterator[Document | Unreadable]:

@@ -7,8 +7,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from trigcore.readers.blocks import Block, BlockWriter, Book
 from trigcore.readers.decoding import decode_markup
-from trigcore.readers.markup import BLOCKS, HIDDEN, tidy
-from trigcore.readers.sites import Site
+from trigcore.readers.formats.markup import BLOCKS, HIDDEN, tidy
+from trigcore.readers.formats.sites import Site
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _REMOTE = re.compile(r"[a-z]+://|mailto:|//", re.I)

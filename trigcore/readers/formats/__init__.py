@@ -73,7 +73,7 @@ def _text_format(head: str, suffix: str) -> str:
 
 
 def _zip_format(content: bytes, suffix: str) -> str:
-    from trigcore.readers.archive import Archive
+    from trigcore.readers.formats.archive import Archive
 
     archive = Archive(content)
     suffixes = [suffix_of(name) for name in archive.names]

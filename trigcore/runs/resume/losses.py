@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from trigcore.errors import SetupError
-from trigcore.frontends.output import is_missing
-from trigcore.frontends.resume.earlier import Earlier, id_key
 from trigcore.readers import Listing
 from trigcore.readers.formats import is_book_name
+from trigcore.runs.output import is_missing
+from trigcore.runs.resume.earlier import Earlier, id_key
 
 # More rows than this gone together look like a corpus that was left out or cut short.
 LONGEST_GAP = 100

@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 from trigcore.errors import InputError
 from trigcore.readers import limits
 from trigcore.readers.blocks import Block, Book, ends_sentence
-from trigcore.readers.html import parse_pages
-from trigcore.readers.palm import Huffman, unpack_palmdoc
+from trigcore.readers.formats.html import parse_pages
+from trigcore.readers.formats.palm import Huffman, unpack_palmdoc
 
 _PAGE_BREAK = re.compile(r"<mbp:pagebreak[^<>]*>", re.I)
 _NONE = 0xFFFFFFFF

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from trigcore.readers.blocks import Block
-from trigcore.readers.headings import CHAPTER_LABEL, NUMBER, parse_heading
+from trigcore.readers.story.headings import CHAPTER_LABEL, NUMBER, parse_heading
 
 _TITLE = re.compile(r"\W*(?:table of )?contents\W*", re.I)
 _NUMBERING = re.compile(rf"^(?:chapter )?{NUMBER}", re.I)

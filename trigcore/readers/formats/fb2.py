@@ -1,8 +1,8 @@
 """FictionBook 2, plain or zipped."""
 
-from trigcore.readers.archive import Archive
 from trigcore.readers.blocks import BlockWriter, Book
-from trigcore.readers.xmlstream import events
+from trigcore.readers.formats.archive import Archive
+from trigcore.readers.formats.xmlstream import events
 
 _SKIPPED = {"annotation", "binary", "document-info", "src-title-info", "stylesheet"}
 _PARAGRAPHS = {"p", "v", "subtitle", "text-author", "td", "th", "empty-line"}

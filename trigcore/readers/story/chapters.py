@@ -9,7 +9,7 @@ from itertools import pairwise
 from trigcore.document import Chapter
 from trigcore.errors import InputError
 from trigcore.readers.blocks import Block, count_words, has_prose
-from trigcore.readers.headings import Heading, parse_heading, parse_numeral
+from trigcore.readers.story.headings import Heading, parse_heading, parse_numeral
 
 _FRONT_TITLE = re.compile(
     r"(?:preface|foreword|introduction|dedication|epigraph|title page|copyright|cover|summary"

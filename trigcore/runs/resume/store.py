@@ -11,7 +11,7 @@ from array import array
 from collections.abc import Iterator
 from typing import BinaryIO, NewType
 
-from trigcore.frontends.output import Output
+from trigcore.runs.output import Output
 
 Place = NewType("Place", int)
 """A line's offset in the output, or the complement of its offset in the journal."""

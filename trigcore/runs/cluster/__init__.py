@@ -20,9 +20,9 @@ from distributed.comm.addressing import get_address_host_port
 from trigcore.batches import batches
 from trigcore.document import Document, Unreadable
 from trigcore.errors import InputError, SetupError
-from trigcore.frontends.choices import Choices
-from trigcore.frontends.cluster.worker import Model, tag_batch
 from trigcore.result import Result
+from trigcore.runs.choices import Choices
+from trigcore.runs.cluster.worker import Model, tag_batch
 from trigcore.runtime.session import Device
 from trigcore.runtime.workers import in_background
 from trigcore.tagger import Tagger

@@ -12,12 +12,12 @@ from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
 from trigcore.errors import InputError
-from trigcore.readers.archive import Archive
 from trigcore.readers.blocks import Block, Book
 from trigcore.readers.decoding import decode_markup
-from trigcore.readers.html import parse_pages
-from trigcore.readers.tag_blocks import parse_fields
-from trigcore.readers.xmlstream import elements, events
+from trigcore.readers.formats.archive import Archive
+from trigcore.readers.formats.html import parse_pages
+from trigcore.readers.formats.xmlstream import elements, events
+from trigcore.readers.story.tag_blocks import parse_fields
 
 _FONT_OBFUSCATION = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")
 # Calibre and Gutenberg cut files by size, in the middle of a chapter if need be.

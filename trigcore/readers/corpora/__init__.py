@@ -1,0 +1,1 @@
+"""Files with one text in each row, labelled or not."""
