@@ -12,7 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 from trigcore.pipelines.passages.encoder import INT8_FILE, WEIGHTS_FILE
 from trigcore.runtime.bundle import open_bundle
 from trigcore.runtime.session import Session
-from trigcore_export.quantize import IR_VERSION, OPSET
+from trigcore_export.graphs.builder import IR_VERSION, OPSET
 
 TOKENS = 148  # a usual window
 SIDES = (256, 512, 1024, 2048)

@@ -16,10 +16,10 @@ from transformers import AutoModel
 from trigcore import Tagger
 from trigcore.document import Chapter, Document
 from trigcore.pipelines.hierarchical.encoder import pad
-from trigcore_export.checkpoint import open_checkpoint
 from trigcore_export.hierarchical.classifier import BATCH
 from trigcore_export.hierarchical.head_training import HEADS, load_heads
 from trigcore_export.hierarchical.recipe import load_cutter
+from trigcore_export.training.checkpoint import open_checkpoint
 
 PAN_AVERAGE_WORDS = 2350
 

@@ -17,11 +17,11 @@ from xgboost import XGBClassifier
 from trigcore.document import Document
 from trigcore.readers.corpora.labelled import read_labelled
 from trigcore.text import clean
-from trigcore_export.checkpoint import Checkpoint, resume_or_start
-from trigcore_export.progress import track
-from trigcore_export.release import findable_labels
-from trigcore_export.thresholds import Scores, fit_thresholds
-from trigcore_export.works import Works, scan_works
+from trigcore_export.training.checkpoint import Checkpoint, resume_or_start
+from trigcore_export.training.progress import track
+from trigcore_export.training.release import findable_labels
+from trigcore_export.training.thresholds import Scores, fit_thresholds
+from trigcore_export.training.works import Works, scan_works
 
 TREES = {"n_estimators": 300, "max_depth": 3, "learning_rate": 0.25}
 

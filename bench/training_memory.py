@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 from trigcore.labels import PAN_LABELS
-from trigcore_export.checkpoint import resume_or_start
 from trigcore_export.hierarchical.finetune import epoch_batches
 from trigcore_export.hierarchical.store import Features, Tokens, write_tokens
-from trigcore_export.works import scan_works
+from trigcore_export.training.checkpoint import resume_or_start
+from trigcore_export.training.works import scan_works
 
 WINDOWS_IN_A_WORK = 8
 FEATURE_BYTES = 768 * 4

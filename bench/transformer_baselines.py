@@ -16,15 +16,15 @@ from transformers import AutoTokenizer
 
 from trigcore.document import Document
 from trigcore.readers.corpora.labelled import read_labelled
-from trigcore_export.checkpoint import Checkpoint, open_checkpoint, resume_or_start
 from trigcore_export.hierarchical.classifier import BATCH, load_classifier
 from trigcore_export.hierarchical.finetune import fine_tuned
 from trigcore_export.hierarchical.recipe import load_cutter
 from trigcore_export.hierarchical.store import Integers, Tokens, write_tokens
-from trigcore_export.progress import track
-from trigcore_export.release import findable_labels
-from trigcore_export.thresholds import Scores, fit_thresholds
-from trigcore_export.works import scan_works
+from trigcore_export.training.checkpoint import Checkpoint, open_checkpoint, resume_or_start
+from trigcore_export.training.progress import track
+from trigcore_export.training.release import findable_labels
+from trigcore_export.training.thresholds import Scores, fit_thresholds
+from trigcore_export.training.works import scan_works
 
 BERT = "google-bert/bert-base-uncased"
 Cut = Callable[[Document], list[Integers]]

@@ -20,7 +20,7 @@ CUES = {
     "stabbed": ("violence", 2.0, True),
 }
 CALM = "The kettle sang on the stove and the cat slept in the sun by the door. "
-COMMON_WORDS = files("trigcore_export") / "english.txt"
+COMMON_WORDS = files("trigcore_export.training") / "english.txt"
 
 
 def write_tiny_model(folder):

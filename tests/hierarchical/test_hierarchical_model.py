@@ -19,14 +19,14 @@ from trigcore.pipelines.hierarchical.encoder import pad
 from trigcore.pipelines.hierarchical.heads import Heads
 from trigcore.runtime.bundle import open_bundle
 from trigcore.runtime.session import Session
-from trigcore_export.checkpoint import Checkpoint, open_checkpoint, resume_or_start
 from trigcore_export.hierarchical import finetune, recipe
 from trigcore_export.hierarchical.classifier import WindowClassifier
 from trigcore_export.hierarchical.encoder_graph import export_encoder, fused_for
 from trigcore_export.hierarchical.head_training import positive_weights
 from trigcore_export.hierarchical.heads import LabelHeads
 from trigcore_export.hierarchical.smoothing import smooth
-from trigcore_export.works import scan_works
+from trigcore_export.training.checkpoint import Checkpoint, open_checkpoint, resume_or_start
+from trigcore_export.training.works import scan_works
 
 FRENCH = "Elle ouvrit la porte et regarda longtemps le jardin, sans rien dire à personne. "
 

@@ -8,10 +8,10 @@ from tiny_encoder import write_works
 
 from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
-from trigcore_export.checkpoint import resume_or_start
-from trigcore_export.release import Exported, release
-from trigcore_export.thresholds import best_threshold
-from trigcore_export.works import scan_works
+from trigcore_export.training.checkpoint import resume_or_start
+from trigcore_export.training.release import Exported, release
+from trigcore_export.training.thresholds import best_threshold
+from trigcore_export.training.works import scan_works
 
 
 def write_rows(path, *rows):

@@ -12,7 +12,7 @@ from trigcore.pipelines import topics
 from trigcore.runtime.bundle import SENSITIVITIES, pack_arrays, write_bundle
 from trigcore.text import clean
 from trigcore.text.topics import subword_buckets
-from trigcore_export.graph import Graph
+from trigcore_export.graphs.builder import Graph
 
 CALM = "The baker sold the bread. "
 FIRE = "The flames! Flames… “Flames,” the baker said. " * 6

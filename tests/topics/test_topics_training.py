@@ -19,11 +19,11 @@ from trigcore.labels import PAN_LABELS
 from trigcore.pipelines.topics.features import Topics, Vectors
 from trigcore.runtime.bundle import open_bundle
 from trigcore.text import clean
-from trigcore_export.checkpoint import open_checkpoint
 from trigcore_export.topics import bigrams, coarse, groups, heads, lda, recipe, seeds, vectors
 from trigcore_export.topics.corpus import Corpus
 from trigcore_export.topics.table import Table
-from trigcore_export.works import Works
+from trigcore_export.training.checkpoint import open_checkpoint
+from trigcore_export.training.works import Works
 
 CUES = {
     "fire": "The flames burned. Smoke rose. ",

@@ -17,7 +17,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from trigcore_export.aspects.graph import Graph
-from trigcore_export.trees import Tree, add_trees, describe_trees
+from trigcore_export.graphs.trees import Tree, add_trees, describe_trees
 
 Floats = NDArray[np.float64]
 Truth = NDArray[np.bool_]

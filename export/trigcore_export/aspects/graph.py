@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
-from trigcore_export import graph
+from trigcore_export.graphs import builder
 
 
-class Graph(graph.Graph):
+class Graph(builder.Graph):
     """Its inputs are the fields of the runtime's `Matrix`."""
 
     def __init__(self) -> None:

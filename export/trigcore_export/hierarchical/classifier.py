@@ -12,8 +12,8 @@ from transformers import AutoModel, PreTrainedModel
 
 from trigcore.pipelines.hierarchical.encoder import pad
 from trigcore.runtime.batching import run_by_length
-from trigcore_export.hardware import mixed_precision, training_device
 from trigcore_export.hierarchical.store import Integers
+from trigcore_export.training.hardware import mixed_precision, training_device
 
 BATCH = 8
 _OUTPUT = "output.safetensors"

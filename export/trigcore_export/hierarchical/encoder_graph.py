@@ -17,7 +17,7 @@ from transformers import AutoModel, PretrainedConfig
 
 from trigcore.errors import SetupError
 from trigcore.runtime.session import Device
-from trigcore_export.quantize import OPSET
+from trigcore_export.graphs.builder import OPSET
 
 # Each of these treats every token alone. The value is how many of its inputs may hold tokens.
 _TOKENWISE = {

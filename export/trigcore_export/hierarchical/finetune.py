@@ -8,12 +8,12 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModel, get_scheduler
 
-from trigcore_export.checkpoint import Checkpoint
-from trigcore_export.hardware import mixed_precision, training_device
 from trigcore_export.hierarchical.classifier import BATCH, WindowClassifier, load_classifier
 from trigcore_export.hierarchical.store import Integers, Tokens
-from trigcore_export.progress import note, track
-from trigcore_export.works import Works
+from trigcore_export.training.checkpoint import Checkpoint
+from trigcore_export.training.hardware import mixed_precision, training_device
+from trigcore_export.training.progress import note, track
+from trigcore_export.training.works import Works
 
 OUTPUT_LEARNING_RATE = 1e-3
 # Windows are sorted by length among this many, so that little time goes to padding.

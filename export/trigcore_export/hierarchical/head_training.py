@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from safetensors.torch import load_file, save_file
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from trigcore_export.checkpoint import Checkpoint
-from trigcore_export.hardware import training_device
 from trigcore_export.hierarchical.classifier import BATCH
 from trigcore_export.hierarchical.finetune import prior_logits
 from trigcore_export.hierarchical.heads import LONGEST_RUN, LabelHeads
 from trigcore_export.hierarchical.store import Features, Integers
-from trigcore_export.progress import note, track
-from trigcore_export.thresholds import best_f1
-from trigcore_export.works import Works
+from trigcore_export.training.checkpoint import Checkpoint
+from trigcore_export.training.hardware import training_device
+from trigcore_export.training.progress import note, track
+from trigcore_export.training.thresholds import best_f1
+from trigcore_export.training.works import Works
 
 LEARNING_RATE = 0.01
 # On PAN's corpus, labels 15 to 32 and no others are rarer than this.

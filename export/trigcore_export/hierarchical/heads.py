@@ -8,7 +8,7 @@ from onnx import TensorProto, helper
 from torch import Tensor, nn
 
 from trigcore.pipelines.hierarchical.heads import Floats, runs
-from trigcore_export.graph import Graph
+from trigcore_export.graphs.builder import Graph
 
 UNITS = 100
 # The paper's longest works, of 6,000 words, have about this many windows.

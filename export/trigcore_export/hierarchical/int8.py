@@ -10,9 +10,9 @@ from onnx import helper, numpy_helper
 from trigcore.pipelines.hierarchical.encoder import pad
 from trigcore.pipelines.hierarchical.heads import Floats
 from trigcore.runtime.session import Session
+from trigcore_export.graphs.rounding import quantize_graph, round_to_int8
 from trigcore_export.hierarchical.smoothing import smooth
 from trigcore_export.hierarchical.store import Integers
-from trigcore_export.quantize import quantize
 
 BLOCK = 128
 _SMALLEST_BLOCK = 16
@@ -28,7 +28,7 @@ def int8_encoder(model: onnx.ModelProto, windows: Sequence[Integers]) -> bytes:
     true_mean = mean_vector(model.SerializeToString())
     smooth(model, windows)
     _quantize_in_blocks(model.graph)
-    quantized = quantize(model)
+    quantized = quantize_graph(model)
     return _shifted(quantized, true_mean - mean_vector(quantized))
 
 
@@ -45,10 +45,10 @@ def _quantize_in_blocks(graph: onnx.GraphProto) -> None:
         if rows <= columns or (size := gcd(rows, BLOCK)) < _SMALLEST_BLOCK:
             continue
         blocks = numpy_helper.to_array(constants[name]).T.reshape(columns, -1, size)
-        scales = np.abs(blocks).max(axis=2).clip(1e-12) / 127
-        levels = (np.round(blocks / scales[:, :, None]) + 128).astype(np.uint8)
+        integers, scales = round_to_int8(blocks, axis=2)
+        levels = (integers.astype(np.int16) + 128).astype(np.uint8)
         constants[name].CopyFrom(numpy_helper.from_array(levels, name))
-        graph.initializer.append(numpy_helper.from_array(scales, f"{name}/scales"))
+        graph.initializer.append(numpy_helper.from_array(scales[:, :, 0], f"{name}/scales"))
         node.op_type, node.domain = "MatMulNBits", "com.microsoft"
         node.input.append(f"{name}/scales")
         # Accuracy level 4 multiplies in int8.

@@ -15,7 +15,6 @@ from trigcore.pipelines.hierarchical.encoder import Encoder
 from trigcore.pipelines.hierarchical.heads import Heads
 from trigcore.pipelines.hierarchical.windows import Cutter
 from trigcore.runtime.workers import Workers, ordered_map
-from trigcore_export.checkpoint import Checkpoint
 from trigcore_export.hierarchical.classifier import load_classifier
 from trigcore_export.hierarchical.encoder_graph import export_encoder, fused_for
 from trigcore_export.hierarchical.finetune import (
@@ -26,11 +25,12 @@ from trigcore_export.hierarchical.head_training import HEADS, load_heads, train_
 from trigcore_export.hierarchical.int8 import int8_encoder
 from trigcore_export.hierarchical.preprocessing import preprocessing
 from trigcore_export.hierarchical.store import Features, Integers, Tokens, write_tokens
-from trigcore_export.language import familiar_words
-from trigcore_export.progress import note, track
-from trigcore_export.release import Exported
-from trigcore_export.thresholds import Scores
-from trigcore_export.works import Works
+from trigcore_export.training.checkpoint import Checkpoint
+from trigcore_export.training.language import familiar_words
+from trigcore_export.training.progress import note, track
+from trigcore_export.training.release import Exported
+from trigcore_export.training.thresholds import Scores
+from trigcore_export.training.works import Works
 
 CALIBRATION_WINDOWS = 24
 

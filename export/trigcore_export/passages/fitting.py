@@ -11,9 +11,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from trigcore_export.hardware import mixed_precision, training_device
 from trigcore_export.passages.network import WindowModel, like_lengths
-from trigcore_export.saving import writing
+from trigcore_export.training.hardware import mixed_precision, training_device
+from trigcore_export.training.saving import writing
 
 log = logging.getLogger(__name__)
 

@@ -20,19 +20,12 @@ from trigcore.pipelines.passages.encoder import (
     PADDING,
     WEIGHTS_FILE,
 )
-from trigcore_export.graph import CONTRIB_DOMAIN, Graph
+from trigcore_export.graphs.builder import CONTRIB_DOMAIN, Graph
+from trigcore_export.graphs.rounding import FULL_RANGE, REDUCED_RANGE, add_rounded, round_to_int8
 
 Floats = NDArray[np.float32]
 Weights = Mapping[str, Floats]
 _EPSILON = 1e-12
-# Full-range weights overflow the 16-bit sums of CPUs without VNNI.
-_LARGEST_WEIGHT = 63
-
-
-def _rounded(matrix: Floats, axis: int, largest: int) -> tuple[NDArray[np.int8], Floats]:
-    """Integers, and the scale of each row or column."""
-    scale = np.maximum(np.abs(matrix).max(axis=axis, keepdims=True), 1e-12) / np.float32(largest)
-    return np.round(matrix / scale).astype(np.int8), scale
 
 
 class _Int8Builder(Graph):
@@ -75,14 +68,14 @@ class _Int8Builder(Graph):
             self.weights[f"bert.embeddings.{kind}_embeddings.weight"]
             for kind in ("word", "position", "token_type")
         )
-        integers, scales = (self.add("Gather", part, tokens) for part in _rounded(words, 1, 127))
+        integers, scales = (self.add("Gather", part, tokens) for part in round_to_int8(words, 1))
         vectors = self.add("Mul", self.add("Cast", integers, to=TensorProto.FLOAT), scales)
         length = self.add("Shape", tokens, start=-1)
         placed = self.add("Slice", positions[: LONGEST_PIECE + 2] + types[0], _integers(0), length)
         return self._normalise(vectors, placed, "bert.embeddings")
 
     def linear(self, hidden: str, matrix: Floats, bias: Floats) -> str:
-        integers, scale = _rounded(matrix, 0, _LARGEST_WEIGHT)
+        integers, scale = round_to_int8(matrix, 0, REDUCED_RANGE)
         return self.add(
             "DynamicQuantizeMatMul", hidden, integers, scale[0], "", bias, domain=CONTRIB_DOMAIN
         )
@@ -160,9 +153,7 @@ class _FloatBuilder(_Int8Builder):
         return super().merge_pairs(hidden, salience)
 
     def linear(self, hidden: str, matrix: Floats, bias: Floats) -> str:
-        # ONNX Runtime works this product out once, when it loads the graph.
-        integers, scale = _rounded(matrix, 0, _LARGEST_WEIGHT)
-        restored = self.add("Mul", self.add("Cast", integers, to=TensorProto.FLOAT), scale)
+        restored = add_rounded(self, matrix, 0, REDUCED_RANGE)
         return self.add("Add", self.add("MatMul", hidden, restored), bias)
 
     def softmax(self, scores: str, axis: int) -> str:
@@ -190,5 +181,6 @@ def as_exported(weights: Weights) -> dict[str, Floats]:
     for name, matrix in weights.items():
         is_words = name.endswith("word_embeddings.weight")
         if is_words or (name.startswith("bert.encoder") and matrix.ndim == 2):
-            exported[name] = np.multiply(*_rounded(matrix, 1, 127 if is_words else _LARGEST_WEIGHT))
+            largest = FULL_RANGE if is_words else REDUCED_RANGE
+            exported[name] = np.multiply(*round_to_int8(matrix, 1, largest))
     return exported

@@ -47,7 +47,7 @@ from trigcore_export.passages.training_set import (
     split,
     unlabelled_windows,
 )
-from trigcore_export.saving import made_once
+from trigcore_export.training.saving import made_once
 
 log = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestRegressor
 
 from trigcore.pipelines.topics.features import Floats
-from trigcore_export.progress import track
+from trigcore_export.graphs.trees import Tree, describe_trees
 from trigcore_export.topics import networks
 from trigcore_export.topics.table import Table
-from trigcore_export.trees import Tree, describe_trees
-from trigcore_export.works import Flags
+from trigcore_export.training.progress import track
+from trigcore_export.training.works import Flags
 
 Fitted = tuple[Floats, dict[str, NDArray[Any]]]
 """Each row's scores, and the model that learnt from all the training works."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from trigcore.pipelines.topics.lemmas import Lemmatiser
-from trigcore_export.progress import track
-from trigcore_export.works import Works
+from trigcore_export.training.progress import track
+from trigcore_export.training.works import Works
 
 # Articles, pronouns, auxiliaries and the commonest prepositions and conjunctions. The paper names
 # no list, but its seeds show that it kept such words as "now", "may", "around" and "inside".

@@ -13,9 +13,6 @@ from trigcore.pipelines.topics import COMMON_WORDS, TOPICS, VECTORS
 from trigcore.pipelines.topics.features import Features
 from trigcore.pipelines.topics.lemmas import Lemmatiser
 from trigcore.runtime.bundle import pack_arrays
-from trigcore_export.checkpoint import Checkpoint, open_checkpoint
-from trigcore_export.language import familiar_words
-from trigcore_export.progress import note
 from trigcore_export.topics.bigrams import find_vocabulary
 from trigcore_export.topics.corpus import STOP_WORDS, Corpus, write_lemmas
 from trigcore_export.topics.groups import Groups
@@ -23,7 +20,10 @@ from trigcore_export.topics.lda import train_topics
 from trigcore_export.topics.seeds import rank_seeds, read_seeds, seeds_file
 from trigcore_export.topics.table import Table
 from trigcore_export.topics.vectors import export_vectors, train_fasttext
-from trigcore_export.works import Works
+from trigcore_export.training.checkpoint import Checkpoint, open_checkpoint
+from trigcore_export.training.language import familiar_words
+from trigcore_export.training.progress import note
+from trigcore_export.training.works import Works
 
 TABLE, SEEDS = "table.npz", "seeds.toml"
 _ORIGIN = "features.json"

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 
 from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
-from trigcore_export.works import Flags, Works
+from trigcore_export.training.works import Flags, Works
 
 Groups = Mapping[str, Sequence[str]]
 

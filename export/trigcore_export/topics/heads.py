@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.pipelines.topics.features import Floats
-from trigcore_export.thresholds import f1_by_label
 from trigcore_export.topics import networks
 from trigcore_export.topics.groups import dominant_labels
 from trigcore_export.topics.table import Table
-from trigcore_export.works import Flags, Works
+from trigcore_export.training.thresholds import f1_by_label
+from trigcore_export.training.works import Flags, Works
 
 Variant = Literal["s", "e1", "e2", "tuned"]
 Lambdas = NDArray[np.float64]

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from trigcore.pipelines.topics.features import Keys
 from trigcore.text.topics import find_rows, sweep_topics
-from trigcore_export.checkpoint import Checkpoint
-from trigcore_export.progress import track
 from trigcore_export.topics.bigrams import WORKS_AT_ONCE, keys_of
 from trigcore_export.topics.corpus import Corpus
 from trigcore_export.topics.seeds import Seeds
+from trigcore_export.training.checkpoint import Checkpoint
+from trigcore_export.training.progress import track
 
 ALPHA, BETA = 0.5, 0.1
 SEED_SHARE = 0.02

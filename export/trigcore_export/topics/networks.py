@@ -10,9 +10,9 @@ import numpy as np
 import torch
 
 from trigcore.pipelines.topics.features import Arrays, Floats
-from trigcore_export.hardware import training_device
-from trigcore_export.progress import track
-from trigcore_export.works import Flags
+from trigcore_export.training.hardware import training_device
+from trigcore_export.training.progress import track
+from trigcore_export.training.works import Flags
 
 Layers = list[Floats]
 """Weights (network, input, output) and biases (network, 1, output), in turn."""

@@ -18,8 +18,6 @@ from trigcore.pipelines.topics import (
 )
 from trigcore.pipelines.topics.features import Floats
 from trigcore.runtime.session import Session
-from trigcore_export.checkpoint import Checkpoint
-from trigcore_export.release import Exported
 from trigcore_export.topics import coarse, heads
 from trigcore_export.topics.corpus import STOP_WORDS
 from trigcore_export.topics.featurise import TABLE, featurise
@@ -27,7 +25,9 @@ from trigcore_export.topics.groups import Groups, choose_groups, group_truth
 from trigcore_export.topics.networks import ROWS_AT_ONCE, name_layers, named_layers
 from trigcore_export.topics.stack import write_stack
 from trigcore_export.topics.table import Table
-from trigcore_export.works import Works
+from trigcore_export.training.checkpoint import Checkpoint
+from trigcore_export.training.release import Exported
+from trigcore_export.training.works import Works
 
 WINDOW_WORDS, WINDOW_OVERLAP = 100, 25
 _GROUPS, _COARSE, _HEADS = "groups.json", "coarse.npz", "heads.npz"

@@ -13,7 +13,7 @@ from trigcore.text.topics import find_rows
 from trigcore_export.topics.bigrams import count_bigrams, spell
 from trigcore_export.topics.corpus import Corpus
 from trigcore_export.topics.groups import Groups, dominant_labels, group_truth
-from trigcore_export.works import Flags, Works
+from trigcore_export.training.works import Flags, Works
 
 Seeds = Mapping[str, Sequence[str]]
 """Each group's bigrams, as two lemmas with a space between."""

@@ -1,13 +1,13 @@
 """Both stages as one ONNX graph, from a text's features to its labels' scores."""
 
-import numpy as np
 from onnx import TensorProto, helper
 
 from trigcore.pipelines.topics import GRAPH_INPUT
 from trigcore.pipelines.topics.features import Arrays, Floats
-from trigcore_export.graph import Graph
+from trigcore_export.graphs.builder import Graph
+from trigcore_export.graphs.rounding import add_rounded
+from trigcore_export.graphs.trees import add_trees
 from trigcore_export.topics.networks import Layers, named_layers
-from trigcore_export.trees import add_trees
 
 
 def write_stack(
@@ -32,15 +32,9 @@ def _add_networks(graph: Graph, values: str, layers: Layers, int8: bool) -> str:
     """Their scores, side by side."""
     for depth, (weights, biases) in enumerate(zip(layers[::2], layers[1::2], strict=True)):
         values = graph.add("Relu", values) if depth else values
-        product = graph.add("MatMul", values, _in_int8(graph, weights) if int8 else weights)
+        # Activations stay in float: in int8, a row's scores would depend on its batch.
+        product = graph.add("MatMul", values, add_rounded(graph, weights, 1) if int8 else weights)
         values = graph.add("Add", product, biases)
     return graph.add(
         "Sigmoid", graph.add("Flatten", graph.add("Transpose", values, perm=[1, 0, 2]))
     )
-
-
-def _in_int8(graph: Graph, weights: Floats) -> str:
-    """Widened once, on loading. With int8 activations, a row's scores would depend on its batch."""
-    scales = np.abs(weights).max(axis=1, keepdims=True).clip(np.finfo(np.float32).eps) / 127
-    narrow = np.rint(weights / scales).astype(np.int8)
-    return graph.add("Mul", graph.add("Cast", narrow, to=TensorProto.FLOAT), scales)

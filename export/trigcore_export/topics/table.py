@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from trigcore.pipelines.topics.features import Features, Floats, cut_sections
 from trigcore_export.topics.corpus import Corpus
-from trigcore_export.works import Flags, Works
+from trigcore_export.training.works import Flags, Works
 
 # No work of PAN's, which have up to 6,000 words, is cut.
 LONGEST_SECTION = 6000

@@ -12,8 +12,9 @@ from trigcore.errors import SetupError
 from trigcore.runtime.workers import in_background
 from trigcore.text import clean
 from trigcore.text.topics import subword_buckets
-from trigcore_export.progress import note
+from trigcore_export.graphs.rounding import round_to_int8
 from trigcore_export.topics.corpus import Corpus
+from trigcore_export.training.progress import note
 
 DIMENSIONS, WINDOW, LEAST_COUNT = 200, 5, 3
 SHORTEST_GRAM, LONGEST_GRAM = 3, 6
@@ -70,8 +71,7 @@ def export_vectors(model: Any) -> dict[str, NDArray[Any]]:
     scales = np.empty(len(rows), np.float32)
 
     def store(place: int, vector: NDArray[np.float32]) -> None:
-        scales[place] = np.abs(vector).max() / 127 or 1
-        rows[place] = np.rint(vector / scales[place])
+        rows[place], scales[place : place + 1] = round_to_int8(vector, axis=0)
 
     reached = np.zeros(len(grams), np.bool_)
     for place, (word, row) in enumerate(words[index] for index in order):

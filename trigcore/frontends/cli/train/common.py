@@ -63,8 +63,8 @@ def train_and_export(
     if folder.resolve().is_relative_to(target):
         raise SetupError("The checkpoint must lie outside --output.")
     with needs_extra("train", "Training"):
-        from trigcore_export.checkpoint import recipe_for, resume_or_start
-        from trigcore_export.works import scan_works
+        from trigcore_export.training.checkpoint import recipe_for, resume_or_start
+        from trigcore_export.training.works import scan_works
 
         recipe = recipe_for(pipeline)
     scanned = scan_works(works, split_labels([labels or ""]), validation, seed)
@@ -79,8 +79,8 @@ def train_and_export(
 
 def export_checkpoint(folder: Path, output: Path, threshold: float | None, licence: str) -> None:
     with needs_extra("train", "Training"):
-        from trigcore_export.checkpoint import open_checkpoint, recipe_for
-        from trigcore_export.release import release
+        from trigcore_export.training.checkpoint import open_checkpoint, recipe_for
+        from trigcore_export.training.release import release
 
         checkpoint = open_checkpoint(folder)
         recipe = recipe_for(checkpoint.pipeline)

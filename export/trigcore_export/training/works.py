@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from trigcore.errors import SetupError
 from trigcore.readers.corpora.labelled import LabelledWork, find_labels, read_labelled
-from trigcore_export.progress import track
+from trigcore_export.training.progress import track
 
 Flags = NDArray[np.bool_]
 

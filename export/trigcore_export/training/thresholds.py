@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from trigcore.evaluation import precision_recall, score_label
 from trigcore.runtime.bundle import SENSITIVITIES, Sensitivity, Thresholds
-from trigcore_export.works import Flags, Works
+from trigcore_export.training.works import Flags, Works
 
 Scores = NDArray[np.floating[Any]]
 """A row for each work and a column for each label, from 0 to 1."""

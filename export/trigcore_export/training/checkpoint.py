@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 from filelock import FileLock, Timeout
 
 from trigcore.errors import SetupError
-from trigcore_export.progress import note
-from trigcore_export.saving import PARTIAL, made_once, writing
-from trigcore_export.works import Works, scan_works
+from trigcore_export.training.progress import note
+from trigcore_export.training.saving import PARTIAL, made_once, writing
+from trigcore_export.training.works import Works, scan_works
 
 if TYPE_CHECKING:
-    from trigcore_export.release import Exported
+    from trigcore_export.training.release import Exported
 
 RESUMABLE = ("hierarchical", "topics")
 _RECORD = "checkpoint.json"

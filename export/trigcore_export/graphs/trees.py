@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore_export.graph import TREES_DOMAIN, Graph
+from trigcore_export.graphs.builder import TREES_DOMAIN, Graph
 
 
 class Tree(NamedTuple):

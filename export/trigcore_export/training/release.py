@@ -11,10 +11,10 @@ import numpy as np
 from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
 from trigcore.runtime.bundle import Bundle, write_bundle
-from trigcore_export.checkpoint import Checkpoint
-from trigcore_export.progress import note
-from trigcore_export.thresholds import Scores, f1_by_label, fit_thresholds
-from trigcore_export.works import Works
+from trigcore_export.training.checkpoint import Checkpoint
+from trigcore_export.training.progress import note
+from trigcore_export.training.thresholds import Scores, f1_by_label, fit_thresholds
+from trigcore_export.training.works import Works
 
 FLOAT_TOLERANCE = 1e-4
 INT8_F1_TOLERANCE = 0.01

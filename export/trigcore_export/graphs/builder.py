@@ -5,8 +5,8 @@ from typing import Any
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from trigcore_export.quantize import IR_VERSION, OPSET
-
+# The onnx package defaults to versions that ONNX Runtime refuses.
+OPSET, IR_VERSION = 18, 9
 TREES_DOMAIN, CONTRIB_DOMAIN = "ai.onnx.ml", "com.microsoft"
 _OPSETS = {"": OPSET, TREES_DOMAIN: 3, CONTRIB_DOMAIN: 1}
 
@@ -21,7 +21,7 @@ class Graph:
         """Returns the output's name. An array among the inputs becomes a constant."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         outputs = [f"{operator}{len(self._nodes)}"]
-        if operator == "TopK":  # only its second output, the places, is of use
+        if operator == "TopK":  # return its second output, the indices
             outputs.insert(0, f"unused{len(self._nodes)}")
         self._nodes.append(helper.make_node(operator, names, outputs, **attributes))
         return outputs[-1]

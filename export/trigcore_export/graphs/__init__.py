@@ -1,0 +1,1 @@
+"""Building ONNX graphs, and rounding their weights to int8."""
