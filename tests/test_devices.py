@@ -64,7 +64,7 @@ def test_auto_says_which_device_it_took(cli):
 @without_cuda
 @pytest.mark.filterwarnings("ignore:Specified provider")
 def test_a_provider_that_does_not_start_is_never_passed_off_as_cuda(monkeypatch):
-    for module in ("trigcore.runtime.session", "trigcore.tagger"):
+    for module in ("trigcore.runtime.session", "trigcore.ensemble"):
         monkeypatch.setattr(f"{module}.has_cuda_provider", lambda: True)
     with pytest.raises(SetupError, match="CUDA did not start"):
         Tagger(device="cuda")

@@ -135,6 +135,7 @@ def test_an_endless_input_is_read_only_a_little_ahead(tiny_model):
 def test_progress_is_reported_and_work_can_be_cancelled(tagger):
     steps, cancel = [], threading.Event()
     tagger.tag(GRIM * 100, progress=lambda *step: steps.append(step))
-    assert steps == [(done, len(steps)) for done in range(1, len(steps) + 1)] != []
+    assert len(steps) > 10
+    assert steps == sorted({(done, 1000) for done, _ in steps} | {(1000, 1000)})
     with pytest.raises(Cancelled):
         tagger.tag(GRIM * 100, progress=lambda *_: cancel.set(), cancel=cancel)

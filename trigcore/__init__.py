@@ -6,20 +6,34 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from trigcore.document import Chapter
     from trigcore.errors import Cancelled, SetupError
+    from trigcore.options import Options, Topic
     from trigcore.result import Answer, Finding, Passage, Result
     from trigcore.tagger import Tagger
 
-__all__ = ["Answer", "Cancelled", "Chapter", "Finding", "Passage", "Result", "SetupError", "Tagger"]
+__all__ = [
+    "Answer",
+    "Cancelled",
+    "Chapter",
+    "Finding",
+    "Options",
+    "Passage",
+    "Result",
+    "SetupError",
+    "Tagger",
+    "Topic",
+]
 
 _HOMES = {
     "Answer": "result",
     "Cancelled": "errors",
     "Chapter": "document",
     "Finding": "result",
+    "Options": "options",
     "Passage": "result",
     "Result": "result",
     "SetupError": "errors",
     "Tagger": "tagger",
+    "Topic": "options",
 }
 
 

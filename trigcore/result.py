@@ -1,9 +1,12 @@
 """What trigcore says about one input."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from trigcore.document import UNTAGGED, AuthorTags
+from trigcore.errors import SetupError
+from trigcore.validation import validate
 
 SCHEMA = 1
 
@@ -49,6 +52,20 @@ class Finding:
     """That of its worst scene. None if the model does not grade scenes."""
     share: float | None = None
     """The part of the text that its passages take up."""
+
+    @classmethod
+    def from_passages(
+        cls, label: str, score: float, passages: Iterable[Passage], characters: int
+    ) -> "Finding":
+        """Works out the level and the share. `characters` is the length of the whole text."""
+        passages = tuple(passages)
+        levels = [passage.level for passage in passages if passage.level]
+        covered = reached = 0
+        for start, end in sorted((passage.start, passage.end) for passage in passages):
+            covered += max(end - max(start, reached), 0)
+            reached = max(reached, end)
+        share = round(covered / max(characters, 1), 6)
+        return cls(label, score, passages, max(levels, key=LEVELS.index, default=None), share)
 
     @property
     def chapters(self) -> tuple[int, ...]:
@@ -106,7 +123,7 @@ class Result:
     digest: str = field(default="", compare=False)
     """Of the story as it was read."""
     options: dict[str, str | bool] = field(default_factory=dict)
-    """The command's, where they are not the default."""
+    """The command's options, where they are not the default."""
     possible: tuple[Finding, ...] = ()
     """Close calls, passing mentions, and what was found only in an aside."""
 
@@ -130,6 +147,23 @@ class Result:
     def skip_chapters(self) -> tuple[int, ...]:
         """The chapters in which an avoided topic was found."""
         return tuple(sorted({n for answer in self.avoid.values() for n in answer.chapters}))
+
+    @classmethod
+    def from_dict(cls, line: object) -> "Result":
+        """The inverse of `to_dict`. Raises `SetupError` for anything that is not a result."""
+        if not isinstance(line, Mapping) or line.get("schema") != SCHEMA:
+            raise SetupError(f"This is not a trigcore result of schema {SCHEMA}.")
+        if line.get("status") != "error" and not {"warnings", "scores"} <= line.keys():
+            raise SetupError("The result lacks its `warnings` or `scores`.")
+        tags = {
+            "raw": line.get("author_tags", ()),
+            "labels": line.get("declared", ()),
+            "stance": line.get("author_stance", UNTAGGED.stance),
+        }
+        fields = {**line, "tags": tags}
+        if not isinstance(id := line.get("id", ""), str):  # the host and the server echo any id
+            fields["id"] = "" if id is None else str(id)
+        return validate(cls, fields)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON object of docs/results.md."""

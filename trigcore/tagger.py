@@ -1,43 +1,43 @@
 """Documents in, results out: streamed, in order, in bounded memory."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
-from pathlib import Path
 from threading import Event
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from trigcore.avoid import answer_topics
 from trigcore.batches import batches
-from trigcore.document import AuthorTags, Chapter, Document, Unreadable
+from trigcore.document import Chapter, Document, Unreadable
+from trigcore.ensemble import Ensemble, Labels, Model, model_id, open_bundles
 from trigcore.errors import InputError, SetupError
-from trigcore.pipelines import Assessment, BatchPipeline, Pipeline, load_pipeline
+from trigcore.options import Options, Sensitivity, Topic
+from trigcore.pipelines import Assessment, Outcome
 from trigcore.readers import read_bytes, read_paths
 from trigcore.result import Finding, Problem, Result
-from trigcore.runtime.bundle import SENSITIVITIES, Bundle, Sensitivity, open_bundle
-from trigcore.runtime.session import Device, has_cuda_provider
-from trigcore.runtime.workers import Progress, Stage, Workers, ordered_map, untimed
+from trigcore.runtime.session import Device
+from trigcore.runtime.workers import Meter, Progress, Stage, Workers, ordered_map, untimed
 from trigcore.text import count_words
 
 
 class Tagger:
     """Loads a model once. Safe to share between threads.
 
-    `model` is a bundled model's name or a folder. `thorough` encodes every window, not only
-    those that pass the screen. `avoid` names a reader's topics, each of which then gets an
-    answer; it implies `thorough`. `quotes` adds each passage's text. `device` is where the
-    model runs: `auto` takes CUDA if it works, and the attribute `device` says which it took.
+    `model` is a bundled model's name or a folder, or a list of them to run together. `device` is
+    where they run: `auto` takes CUDA if it works, and the attribute `device` says which it took.
+    The other arguments are the fields of `Options`.
     """
 
     def __init__(
         self,
-        model: str | Path | Bundle = "default",
+        model: Model | Iterable[Model] = "default",
         *,
         sensitivity: Sensitivity = "normal",
         avoid: Iterable[str] = (),
+        topics: Iterable[str | Topic] = (),
         thorough: bool = False,
         quotes: bool = False,
         threads: int | None = None,
@@ -45,29 +45,24 @@ class Tagger:
     ) -> None:
         if threads is not None and threads < 1:
             raise SetupError("The number of threads must be at least 1.")
-        bundle = model if isinstance(model, Bundle) else open_bundle(model)
-        self.device, self.bundle, self.pipeline = _load(bundle, device)
-        self._configure(sensitivity, avoid, thorough, quotes)
+        bundles = open_bundles(model)
+        self.labels = Labels(bundles)
+        self.options = Options()
+        self._configure(
+            sensitivity=sensitivity, avoid=avoid, topics=topics, thorough=thorough, quotes=quotes
+        )
+        self._ensemble = Ensemble(bundles, device)
+        self.device, self.bundles = self._ensemble.device, self._ensemble.bundles
+        self.model_id = model_id(self.bundles)
+        # The first model's, for code that works on one model.
+        self.bundle, self.pipeline = self.bundles[0], self._ensemble.pipelines[0]
         self.threads = threads or _usable_cores()
-        self._not_assessed = self.bundle.not_assessed
         self._pool = ThreadPoolExecutor(self.threads, "trigcore-model")
 
-    def with_options(
-        self,
-        *,
-        sensitivity: Sensitivity | None = None,
-        avoid: Iterable[str] | None = None,
-        thorough: bool | None = None,
-        quotes: bool | None = None,
-    ) -> Self:
-        """A Tagger for another reader, on this one's loaded model and threads."""
+    def with_options(self, **changes: Any) -> Self:
+        """A Tagger with other `Options`, on this one's loaded model and threads."""
         derived = copy(self)
-        derived._configure(
-            self._sensitivity if sensitivity is None else sensitivity,
-            self._avoid if avoid is None else avoid,
-            self._thorough if thorough is None else thorough,
-            self._quotes if quotes is None else quotes,
-        )
+        derived._configure(**{name: new for name, new in changes.items() if new is not None})
         return derived
 
     def tag(
@@ -113,9 +108,9 @@ class Tagger:
         return self.tag_documents(read_paths(several))
 
     def tag_documents(self, documents: Iterable[Document | Unreadable]) -> Iterator[Result]:
-        if isinstance(self.pipeline, BatchPipeline):
+        if self._ensemble.takes_batches:
             for batch in batches(documents):
-                yield from self._tag_batch(self.pipeline, batch)
+                yield from self._tag_batch(batch, Workers(self._pool, self.threads))
             return
         abandoned = Event()
         with ThreadPoolExecutor(self.threads, "trigcore-document") as pool:
@@ -137,49 +132,38 @@ class Tagger:
         cancel: Event | None = None,
         begin: Stage = untimed,
     ) -> Result:
-        if isinstance(document, Unreadable):
-            return self._unreadable(document)
-        if isinstance(self.pipeline, BatchPipeline):
-            return next(self._tag_batch(self.pipeline, [document]))
-        workers = Workers(self._pool, self.threads, progress, cancel, begin)
-        thorough = self._thorough or bool(self._avoid)
-        try:
-            assessment = self.pipeline.assess(document, self._thresholds, thorough, workers)
-        except InputError as error:
-            return self._conclude(document, error)
-        return self._conclude(document, assessment)
+        meter = Meter(progress) if progress else None
+        workers = Workers(self._pool, self.threads, meter, cancel, begin)
+        workers.check_cancelled()
+        [result] = self._tag_batch([document], workers)
+        if meter:
+            meter.reach(1)
+        return result
 
-    def _configure(
-        self, sensitivity: Sensitivity, avoid: Iterable[str], thorough: bool, quotes: bool
-    ) -> None:
-        if sensitivity not in SENSITIVITIES:
-            raise SetupError(f"The sensitivity must be one of: {', '.join(SENSITIVITIES)}.")
-        self._sensitivity = sensitivity
-        self._thresholds = self.bundle.thresholds[sensitivity]
-        self._avoid = tuple(map(self._known_label, [avoid] if isinstance(avoid, str) else avoid))
-        self._thorough = thorough
-        self._quotes = quotes
+    def _configure(self, **changes: Any) -> None:
+        options = replace(self.options, **changes)
+        if options.topics:
+            raise SetupError("This version cannot search for topics of your own.")
+        self.options = replace(options, avoid=tuple(map(self._known_label, options.avoid)))
 
-    def _tag_batch(
-        self, pipeline: BatchPipeline, batch: list[Document | Unreadable]
-    ) -> Iterator[Result]:
+    def _tag_batch(self, batch: Sequence[Document | Unreadable], workers: Workers) -> list[Result]:
         readable = [document for document in batch if isinstance(document, Document)]
-        outcomes = iter(pipeline.assess_batch(readable, self._sensitivity))
-        for each in batch:
-            if isinstance(each, Unreadable):
-                yield self._unreadable(each)
-            else:
-                yield self._conclude(each, next(outcomes))
+        outcomes = iter(self._ensemble.assess(readable, self.options, workers))
+        return [
+            self._conclude(each, each.error if isinstance(each, Unreadable) else next(outcomes))
+            for each in batch
+        ]
 
-    def _unreadable(self, unreadable: Unreadable) -> Result:
-        return self._conclude(Document(unreadable.id, ()), unreadable.error)
-
-    def _conclude(self, document: Document, outcome: Assessment | InputError) -> Result:
+    def _conclude(self, document: Document | Unreadable, outcome: Outcome) -> Result:
+        if isinstance(document, Unreadable):
+            document = Document(document.id, ())
         if isinstance(outcome, InputError):
-            result = _failure(document.id, outcome, document.tags)
+            problem = Problem(outcome.code, outcome.message)
+            result = Result(document.id, "error", error=problem, tags=document.tags)
         else:
             result = self._result(document, outcome)
-        return replace(result, avoid=answer_topics(result, self._avoid)) if self._avoid else result
+        asked = self.options.asked
+        return replace(result, avoid=answer_topics(result, asked)) if asked else result
 
     def _result(self, document: Document, assessment: Assessment) -> Result:
         gap = document.unread or assessment.unjudged
@@ -191,43 +175,31 @@ class Tagger:
             words=sum(count_words(chapter.text) for chapter in document.chapters),
             characters=sum(len(chapter.text) for chapter in document.chapters),
             chapters=len(document.chapters),
-            model=self.bundle.id,
+            model=self.model_id,
             coverage=assessment.coverage,
             warnings=(
-                _quoted(assessment.warnings, document.text) if self._quotes else assessment.warnings
+                _quoted(assessment.warnings, document.text)
+                if self.options.quotes
+                else assessment.warnings
             ),
             possible=(
-                _quoted(assessment.possible, document.text) if self._quotes else assessment.possible
+                _quoted(assessment.possible, document.text)
+                if self.options.quotes
+                else assessment.possible
             ),
             scores=assessment.scores,
             tags=document.tags,
-            not_assessed=self._not_assessed,
+            not_assessed=self.labels.not_assessed,
             verdict=assessment.verdict,
             digest=document.digest,
         )
 
     def _known_label(self, name: str) -> str:
-        if name in self.bundle.labels:
+        if name in self.labels.names:
             return name
-        close = get_close_matches(name.lower(), self.bundle.labels, n=1)
+        close = get_close_matches(name.lower(), self.labels.names, n=1)
         hint = f"Did you mean {close[0]!r}?" if close else "`trigcore labels` lists them."
         raise SetupError(f"The model has no label {name!r}. {hint}")
-
-
-def _load(bundle: Bundle, device: str) -> tuple[Device, Bundle, Pipeline | BatchPipeline]:
-    if device not in ("auto", "cpu", "cuda"):
-        raise SetupError("The device must be one of: auto, cpu, cuda.")
-    if device == "cuda" or (device == "auto" and has_cuda_provider()):
-        try:
-            return "cuda", bundle.in_float(), load_pipeline(bundle.in_float(), "cuda")
-        except SetupError:
-            if device == "cuda":
-                raise
-    return "cpu", bundle, load_pipeline(bundle, "cpu")
-
-
-def _failure(id: str, error: InputError, tags: AuthorTags) -> Result:
-    return Result(id, "error", error=Problem(error.code, error.message), tags=tags)
 
 
 def _quoted(warnings: tuple[Finding, ...], text: str) -> tuple[Finding, ...]:

@@ -2,11 +2,12 @@ import io
 import itertools
 import json
 import shutil
+import threading
 
 import pytest
 from made_up_posts import INSULT, PHRASES, post, write_posts
 
-from trigcore import Tagger, batches
+from trigcore import Cancelled, Tagger, batches
 from trigcore.document import Unreadable
 from trigcore.errors import InputError
 from trigcore.reports import write_report
@@ -135,3 +136,12 @@ def test_a_tweet_column_is_found_and_hate_without_aspects_is_counted(cli, model,
     run = cli("tag", tmp_path / "tweets.csv", "--model", model, "--format", "jsonl")
     assert (run.lines[0]["verdict"]["label"], run.lines[0]["warnings"]) == ("hate", [])
     assert "1 with warnings" in run.stderr
+
+
+def test_a_long_post_reports_progress_and_can_be_cancelled(moderator):
+    cancel, steps = threading.Event(), []
+    moderator.tag(CALM * 30, progress=lambda done, total: steps.append(done / total))
+    assert len(steps) > 1
+    assert steps == sorted({*steps, 1})
+    with pytest.raises(Cancelled):
+        moderator.tag(CALM * 30, progress=lambda *_: cancel.set(), cancel=cancel)

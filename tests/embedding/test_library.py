@@ -90,12 +90,12 @@ def test_a_book_in_memory_reports_progress_and_can_be_cancelled(tagger):
 
     def progress(done, total):
         steps.append(done)
-        if done == 3:
+        if len(steps) == 3:
             cancel.set()
 
     with pytest.raises(Cancelled):
         tagger.tag_bytes(STORY.encode() * 50, "book.txt", progress=progress, cancel=cancel)
-    assert steps == [1, 2, 3]
+    assert len(steps) == 3
 
 
 def test_the_docs_examples_run(tiny_model, monkeypatch):

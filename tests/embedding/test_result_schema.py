@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from published_schema import SCHEMA, VALIDATOR, valid
 from tiny_model import CALM
 
-from trigcore import Chapter
+from trigcore import Chapter, Result, SetupError
 from trigcore.document import AuthorTags, Document
 from trigcore.errors import InputError
 from trigcore.result import Verdict
@@ -63,3 +63,40 @@ def test_the_docs_show_real_results_and_name_every_field():
     objects = [SCHEMA, *SCHEMA["$defs"].values()]
     fields = [field for part in objects for field in part.get("properties", ())]
     assert [field for field in fields if f"`{field}`" not in page] == []
+
+
+def test_a_result_survives_json(tagger):
+    reader = tagger.with_options(avoid=["death", "racism"], quotes=True)
+    tags = AuthorTags(("Gore",), ("blood",), "tagged")
+    found = reader.tag_document(
+        Document("caf\udce9", (Chapter(STORY, "One", "1.xhtml"),), "A", tags)
+    )
+    full = replace(
+        found, possible=found.warnings, verdict=Verdict("hate", 0.4), options={"a": True}
+    )
+    for result in (full, reader.tag("")):
+        again = Result.from_dict(json.loads(json.dumps(result.to_dict())))
+        assert (again, again.digest) == (result, result.digest)
+
+
+def test_a_result_of_version_0_1_opens_whole():
+    for line in (ROOT / "tests/embedding/results-0.1.jsonl").read_text("utf-8").splitlines():
+        stored = json.loads(line)
+        opened = Result.from_dict(stored).to_dict()
+        assert opened.pop("possible", []) == []
+        assert opened == stored
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        [],
+        {"id": "1", "text": "A story."},
+        {"schema": 2, "id": "a", "status": "error"},
+        {"schema": 1, "id": "a", "status": "ok"},
+        {"schema": 1, "id": "a", "status": "ok", "scores": {}, "warnings": [{"label": "death"}]},
+    ],
+)
+def test_what_is_not_a_result_is_refused(line):
+    with pytest.raises(SetupError):
+        Result.from_dict(line)

@@ -12,7 +12,6 @@ import pytest
 from long_run_tools import count_lines, feed, rows, start, story, wait_until
 
 from trigcore.document import Chapter, Document
-from trigcore.runs.choices import Choices
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = "127.0.0.1"
@@ -138,7 +137,7 @@ def test_reading_stays_only_a_little_ahead_of_the_results(cluster, tagger):
     chapters, ahead = (Chapter(story(0) * 600),), []  # long enough to be a batch
     unread = [Document(str(number), chapters) for number in range(40)]
     documents = (unread.pop(0) for _ in range(40))
-    with connect(cluster.address, tagger, Choices("normal", (), False, False), "cpu") as connected:
+    with connect(cluster.address, tagger, "cpu") as connected:
         for done, result in enumerate(connected.tag_documents(documents), 1):
             assert result.id == str(done - 1)
             ahead.append(40 - len(unread) - done)

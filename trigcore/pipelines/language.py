@@ -1,5 +1,7 @@
 """An English model finds nothing in French. That must not pass for a clean result."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +16,8 @@ _WINDOW = 80, 0
 
 
 class LanguageCheck:
-    def __init__(self, common_words: str) -> None:
+    def __init__(self, common_words: str, language: str = "the training works' language") -> None:
+        self._language = language
         keys = clean(common_words).keys.copy()
         self._common = WeightTable(keys, np.ones((len(keys), 1), dtype=np.int8))
 
@@ -22,16 +25,15 @@ class LanguageCheck:
         common = self._common.sum_windows(words.keys, windows)[:, 0]
         return common < LEAST_COMMON_SHARE * (windows[:, 1] - windows[:, 0])
 
-    def judge(self, document: Document) -> InputError | None:
-        """For a user's model, whose language has no name here. Raises if it can judge nothing."""
-        chapters = [clean(chapter.text) for chapter in document.chapters]
+    def judge(self, document: Document, chapters: Sequence[Words]) -> InputError | None:
+        """`chapters` are the document's, cleaned. Raises if the model can judge none of it."""
         cut = [(words, words.windows(*_WINDOW)) for words in chapters if words]
         if not cut:
             raise InputError("no-text", "There are no words to assess.")
         return judge_language(
             np.concatenate([self.is_foreign(*each) for each in cut]),
             np.concatenate([words.cleaned_lengths(windows) for words, windows in cut]),
-            "the training works' language",
+            self._language,
         )
 
 

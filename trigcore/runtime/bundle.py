@@ -6,19 +6,19 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.errors import SetupError
+from trigcore.options import SENSITIVITIES as SENSITIVITIES
+from trigcore.options import Sensitivity as Sensitivity
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 BUNDLED = Path(__file__).parent.parent / "models"
 
-Sensitivity = Literal["low", "normal", "high"]
-SENSITIVITIES: tuple[Sensitivity, ...] = get_args(Sensitivity)
 Thresholds = Mapping[Sensitivity, Mapping[str, float]]
 
 

@@ -1,9 +1,10 @@
 """Ordered, bounded work on threads."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from threading import Event, Thread
 from typing import TypeVar
 
@@ -12,9 +13,11 @@ from trigcore.errors import Cancelled
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Progress = Callable[[int, int], None]
-"""Called with the steps done and the steps in all."""
+"""Called with the steps done, which only rise, and the steps in all, which never change."""
 Stage = Callable[[str], None]
 """Called with each stage's name as it begins, so that it can be timed."""
+
+PROGRESS_STEPS = 1000
 
 
 def untimed(stage: str) -> None:
@@ -52,23 +55,57 @@ def in_background(call: Callable[[], Outcome]) -> Future[Outcome]:
     return future
 
 
+class Meter:
+    """Reports one call's progress, and only when it has risen."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._done = progress, 0
+
+    def reach(self, fraction: float) -> None:
+        if (done := int(fraction * PROGRESS_STEPS)) > self._done:
+            self._done = done
+            self._progress(done, PROGRESS_STEPS)
+
+
 @dataclass(frozen=True)
 class Workers:
-    """One document's share of the threads."""
+    """One call's access to the threads, with its progress and its cancelling."""
 
     pool: Executor
     threads: int
-    progress: Progress | None = None
+    meter: Meter | None = None
     cancel: Event | None = None
     begin: Stage = untimed
+    span: tuple[float, float] = (0.0, 1.0)
+    """The part of the call's progress that `map` and `track` move through."""
+
+    def split(self, *weights: float) -> list["Workers"]:
+        """One for each stage of the work. A stage moves the progress by its share of `weights`."""
+        if self.meter is None:
+            return [self] * len(weights)
+        (start, end), total = self.span, sum(weights) or 1
+        edges = (start + (end - start) * upto / total for upto in accumulate(weights, initial=0.0))
+        return [replace(self, span=span) for span in pairwise(edges)]
 
     def map(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-        outcomes = []
+        """Runs `function` on the threads."""
         # A short queue lets a story's work slip in between a novel's.
-        for outcome in ordered_map(function, items, self.pool, ahead=3 * self.threads):
-            outcomes.append(outcome)
-            if self.progress:
-                self.progress(len(outcomes), len(items))
-            if self.cancel and self.cancel.is_set():
-                raise Cancelled
-        return outcomes
+        outcomes = ordered_map(function, items, self.pool, ahead=3 * self.threads)
+        return list(self._counted(outcomes, len(items)))
+
+    def track(self, items: Sequence[Item]) -> Iterator[Item]:
+        """For a loop on the caller's own thread."""
+        return self._counted(items, len(items))
+
+    def check_cancelled(self) -> None:
+        if self.cancel and self.cancel.is_set():
+            raise Cancelled
+
+    def _counted(self, items: Iterable[Item], total: int) -> Iterator[Item]:
+        start, end = self.span
+        self.check_cancelled()
+        for done, item in enumerate(items, 1):
+            yield item
+            if self.meter:
+                self.meter.reach(start + (end - start) * done / total)
+            self.check_cancelled()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from trigcore.options import Sensitivity, description_of
 from trigcore.reports.terminal import printable
 
 if TYPE_CHECKING:
@@ -22,10 +23,13 @@ Threads = Annotated[
 DeviceOption = Annotated[
     Literal["auto", "cpu", "cuda"], typer.Option(help="auto: CUDA if it works, or else the CPU.")
 ]
-Thorough = Annotated[bool, typer.Option("--thorough", help="Encode every window; no screen.")]
-SensitivityOption = Annotated[
-    Literal["low", "normal", "high"],
-    typer.Option(help="low: fewer false alarms. high: fewer misses, and passing mentions too."),
+Thorough = Annotated[bool, typer.Option("--thorough", help=description_of("thorough"))]
+Quotes = Annotated[bool, typer.Option("--quotes", help=description_of("quotes"))]
+SensitivityOption = Annotated[Sensitivity, typer.Option(help=description_of("sensitivity"))]
+Avoid = Annotated[list[str] | None, typer.Option(metavar="A,B", help=description_of("avoid"))]
+Topics = Annotated[
+    list[str] | None,
+    typer.Option("--topic", metavar="NAME", help=f"{description_of('topics')} Repeatable."),
 ]
 TextColumn = Annotated[str | None, typer.Option(help="The corpus column that holds the text.")]
 IdColumn = Annotated[str | None, typer.Option(help="The corpus column that names each row.")]

@@ -9,18 +9,20 @@ import typer
 from trigcore.errors import SetupError, needs_extra
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
+    Avoid,
     DeviceOption,
     IdColumn,
     Model,
+    Quotes,
     SensitivityOption,
     TextColumn,
     Thorough,
     Threads,
+    Topics,
     say,
     split_labels,
 )
 from trigcore.reports import Format
-from trigcore.runs.choices import Choices
 
 if TYPE_CHECKING:
     from trigcore.runs.cluster import Cluster
@@ -42,12 +44,10 @@ def tag(
     resume: Annotated[
         bool, typer.Option("--resume", help="Keep the JSONL results in --output that still hold.")
     ] = False,
-    avoid: Annotated[
-        list[str] | None,
-        typer.Option(metavar="A,B", help="Your topics: each is found, not found or unknown."),
-    ] = None,
+    avoid: Avoid = None,
+    topics: Topics = None,
     sensitivity: SensitivityOption = "normal",
-    quotes: Annotated[bool, typer.Option("--quotes", help="Show the passages' text.")] = False,
+    quotes: Quotes = False,
     thorough: Thorough = False,
     model: Model = "default",
     threads: Threads = None,
@@ -69,15 +69,25 @@ def tag(
         format = named or ("jsonl" if resume else "table")
     if resume:
         _check_resumable(output, format)
-    choices = Choices(sensitivity, tuple(split_labels(avoid or ())), thorough, quotes)
     columns = Columns(text_column, id_column)
     is_local = scheduler is None
-    tagger = Tagger(model, **vars(choices), threads=threads, device=device if is_local else "cpu")
-    run = Run(paths, columns, format, choices.as_flags(columns), tagger.tag_documents)
-    model_id = tagger.bundle.id
+    tagger = Tagger(
+        model,
+        sensitivity=sensitivity,
+        avoid=split_labels(avoid or ()),
+        topics=topics or (),
+        thorough=thorough,
+        quotes=quotes,
+        threads=threads,
+        device=device if is_local else "cpu",
+    )
+    named_columns = {"text-column": text_column, "id-column": id_column}
+    flags = tagger.options.as_flags() | {flag: name for flag, name in named_columns.items() if name}
+    run = Run(paths, columns, format, flags, tagger.tag_documents)
+    model_id = tagger.model_id
     with ExitStack() as stack:
         if scheduler is not None:
-            cluster = stack.enter_context(_connect(scheduler, tagger, choices, device))
+            cluster = stack.enter_context(_connect(scheduler, tagger, device))
             run.tag_documents, model_id = cluster.tag_documents, cluster.model.id
         if resume and output:
             run.resume(output, model_id)
@@ -98,10 +108,8 @@ def _check_resumable(output: Path | None, format: Format) -> None:
         raise SetupError(f"--resume needs --format jsonl: a {format} report cannot be read back.")
 
 
-def _connect(
-    address: str, tagger: "Tagger", choices: Choices, device: str
-) -> AbstractContextManager["Cluster"]:
+def _connect(address: str, tagger: "Tagger", device: str) -> AbstractContextManager["Cluster"]:
     with needs_extra("cluster", "--scheduler"):
         from trigcore.runs.cluster import connect
     # Not `auto`, or a result would depend on which worker made it.
-    return connect(address, tagger, choices, "cuda" if device == "cuda" else "cpu")
+    return connect(address, tagger, "cuda" if device == "cuda" else "cpu")

@@ -8,15 +8,18 @@ import numpy as np
 
 from trigcore.document import Document
 from trigcore.errors import InputError
-from trigcore.pipelines import Assessment
+from trigcore.options import Options
+from trigcore.pipelines import Assessment, Outcome
 from trigcore.pipelines.aspects.cues import Cues
 from trigcore.pipelines.aspects.tfidf import Matrix, Vectoriser, Word
 from trigcore.pipelines.aspects.verdict import NEITHER, Scale
 from trigcore.pipelines.aspects.windows import cut_windows
 from trigcore.pipelines.aspects.words import CACHED_WORDS, Preprocessing, find_tokens, load_stemmer
-from trigcore.result import Finding
-from trigcore.runtime.bundle import Bundle, Sensitivity
+from trigcore.pipelines.findings import findings, reaching
+from trigcore.result import Finding, Passage
+from trigcore.runtime.bundle import Bundle
 from trigcore.runtime.session import Device, Session
+from trigcore.runtime.workers import Workers
 
 # Bounds the memory that one very long text can take.
 ROWS_AT_ONCE = 1024
@@ -33,6 +36,8 @@ class _Post:
 
 
 class AspectsPipeline:
+    takes_batches = True
+
     def __init__(self, bundle: Bundle, device: Device) -> None:
         settings, lists = bundle.settings, json.loads(bundle.read("words.json"))
         if settings["features"] == "stems":
@@ -53,25 +58,26 @@ class AspectsPipeline:
         self._scale = Scale(settings["verdict"])
         self._alone: dict[str, list[float]] = {}
 
-    def assess_batch(
-        self, documents: Sequence[Document], sensitivity: Sensitivity
-    ) -> list[Assessment | InputError]:
+    def assess(
+        self, documents: Sequence[Document], options: Options, workers: Workers
+    ) -> list[Outcome]:
+        reading, judging = workers.split(1, 3)
         posts = []
-        for document in documents:
+        for document in reading.track(documents):
             words = list(map(self._vectoriser.read, find_tokens(document.text)))
             posts.append(_Post(document, words, *cut_windows(words)))
-        self._find_hate(posts, self._gate_thresholds[sensitivity])
+        self._find_hate(posts, self._gate_thresholds[options.sensitivity], judging)
         alone = self._score_words(posts)
         return [
             post.unjudged
             if post.unjudged and not post.windows
-            else self._conclude(post, alone, self._thresholds[sensitivity])
+            else self._conclude(post, alone, self._thresholds[options.sensitivity])
             for post in posts
         ]
 
-    def _find_hate(self, posts: list[_Post], threshold: float) -> None:
+    def _find_hate(self, posts: list[_Post], threshold: float, workers: Workers) -> None:
         windows = [(post, window) for post in posts for window in post.windows]
-        for first in range(0, len(windows), ROWS_AT_ONCE):
+        for first in workers.track(range(0, len(windows), ROWS_AT_ONCE)):
             some = windows[first : first + ROWS_AT_ONCE]
             matrix = self._vectoriser.matrix([post.words[window] for post, window in some])
             hateful = self._gate.run(matrix.inputs())[0][:, 0] >= threshold
@@ -111,14 +117,16 @@ class AspectsPipeline:
             return Assessment(dict.fromkeys(self._labels, 0.0), (), 1.0, post.unjudged, NEITHER)
         windows, rows = zip(*post.hateful, strict=True)
         scores = dict(zip(self._labels, map(max, zip(*rows, strict=True)), strict=True))
-        found = [label for label in self._labels if scores[label] >= thresholds[label]]
-        warnings = []
+        found = reaching(scores, thresholds)
+        warnings: tuple[Finding, ...] = ()
         if found:
             cues = Cues(post.document, post.words, windows, alone)
-            for label in sorted(found, key=scores.__getitem__, reverse=True):
-                passages = cues.passages(self._labels.index(label), thresholds[label])
-                warnings.append(Finding(label, scores[label], passages))
-        return Assessment(scores, tuple(warnings), 1.0, post.unjudged, self._scale.weigh(found))
+
+            def passages(label: str) -> tuple[Passage, ...]:
+                return cues.passages(self._labels.index(label), thresholds[label])
+
+            warnings = findings(post.document, found, scores, passages)
+        return Assessment(scores, warnings, 1.0, post.unjudged, self._scale.weigh(found))
 
 
 load = AspectsPipeline

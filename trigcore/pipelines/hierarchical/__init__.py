@@ -1,18 +1,18 @@
 """Sahin et al. (2023): a transformer reads each window, and an LSTM for each label reads those."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from trigcore.document import Document
 from trigcore.errors import InputError
-from trigcore.pipelines import Assessment
+from trigcore.options import Options
+from trigcore.pipelines import Assessment, DocumentPipeline
+from trigcore.pipelines.findings import findings, reaching
 from trigcore.pipelines.hierarchical.encoder import Encoder
 from trigcore.pipelines.hierarchical.heads import Heads, runs
 from trigcore.pipelines.hierarchical.places import find_passages
-from trigcore.pipelines.hierarchical.windows import Cutter
+from trigcore.pipelines.hierarchical.windows import Cutter, clean_chapters
 from trigcore.pipelines.language import LanguageCheck
-from trigcore.result import Finding
+from trigcore.result import Passage
 from trigcore.runtime.bundle import Bundle
 from trigcore.runtime.session import Device
 from trigcore.runtime.workers import Workers
@@ -21,9 +21,10 @@ INT8_ENCODER = "encoder.onnx"
 FLOAT_ENCODER = "encoder-float.onnx"
 
 
-class HierarchicalPipeline:
+class HierarchicalPipeline(DocumentPipeline):
     def __init__(self, bundle: Bundle, device: Device) -> None:
         settings = bundle.settings
+        self._thresholds = bundle.thresholds
         self._columns = {label: bundle.labels.index(label) for label in bundle.assessed}
         self._language = LanguageCheck(bundle.read("common-words.txt").decode())
         self._cutter = Cutter(bundle.read("tokenizer.json"), settings)
@@ -33,29 +34,29 @@ class HierarchicalPipeline:
         self._encoder = Encoder(graph, device, bundle.is_float, settings["padding"])
         self._heads = Heads(bundle.read("heads.onnx"), device, settings["longest_run"])
 
-    def assess(
-        self, document: Document, thresholds: Mapping[str, float], thorough: bool, workers: Workers
-    ) -> Assessment:
-        unjudged = self._language.judge(document)
-        windows = self._cutter.cut(document)
+    def assess_document(self, document: Document, options: Options, workers: Workers) -> Assessment:
+        thresholds = self._thresholds[options.sensitivity]
+        chapters = clean_chapters(document)
+        unjudged = self._language.judge(document, chapters)
+        windows = self._cutter.cut(document, chapters)
         if not windows:
             raise InputError("no-text", "There are only stop words and links, which are not read.")
         features = self._encoder.features([window.tokens for window in windows], workers)
         by_run = self._heads.by_run(features).astype(np.float64).round(4)
         scores = {label: float(by_run[:, at].max()) for label, at in self._columns.items()}
 
-        warned = [label for label in scores if scores[label] >= thresholds[label]]
+        warned = reaching(scores, thresholds)
         if not warned:
             return Assessment(scores, (), 1.0, unjudged)
         by_window = self._heads.by_window(features)
         rows = runs(len(windows), self._heads.longest_run)
-        warnings = []
-        for label in sorted(warned, key=lambda label: -scores[label]):
+
+        def passages(label: str) -> tuple[Passage, ...]:
             at, threshold = self._columns[label], thresholds[label]
             warned_runs = rows[by_run[:, at] >= threshold]
-            passages = find_passages(document, windows, warned_runs, by_window[:, at], threshold)
-            warnings.append(Finding(label, scores[label], passages))
-        return Assessment(scores, tuple(warnings), 1.0, unjudged)
+            return find_passages(document, windows, warned_runs, by_window[:, at], threshold)
+
+        return Assessment(scores, findings(document, warned, scores, passages), 1.0, unjudged)
 
 
 load = HierarchicalPipeline

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from trigcore.document import Document
 from trigcore.pipelines.hierarchical.heads import Floats
 from trigcore.pipelines.hierarchical.windows import Integers, Window
-from trigcore.pipelines.passages.layout import LONGEST_PASSAGE
+from trigcore.pipelines.layout import LONGEST_PASSAGE
 from trigcore.result import Passage
 
 

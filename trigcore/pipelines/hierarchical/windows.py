@@ -1,7 +1,7 @@
 """The paper's preprocessing: a document becomes windows of tokens that know their place."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from trigcore.document import Document
-from trigcore.text import clean
+from trigcore.text import Words, clean
 from trigcore.text.links import LINK_PATTERN
 
 Integers = NDArray[np.int64]
@@ -29,6 +29,12 @@ class Window:
     """The start and end of each of its words, in the document's text."""
 
 
+def clean_chapters(document: Document) -> list[Words]:
+    """Each chapter's words, without HTML tags and URLs."""
+    blanked = (_URL.sub(lambda url: " " * len(url[0]), c.text) for c in document.chapters)
+    return list(map(clean, blanked))
+
+
 class Cutter:
     def __init__(self, tokenizer: bytes, settings: Mapping[str, Any]) -> None:
         self._tokenizer = Tokenizer.from_buffer(tokenizer)
@@ -43,11 +49,12 @@ class Cutter:
         self._overlap: int = settings["window_overlap"]
         self._stop_keys = clean(settings["stop_words"]).keys.copy()
 
-    def cut(self, document: Document) -> list[Window]:
-        """No window crosses from one chapter to the next."""
+    def cut(self, document: Document, cleaned: Sequence[Words] = ()) -> list[Window]:
+        """No window crosses a chapter's end. Pass `clean_chapters(document)` if you have it."""
+        cleaned = cleaned or clean_chapters(document)
         windows = []
-        for number, offset, chapter in document.located_chapters():
-            words, spans = self.read(chapter.text)
+        for number, offset, _ in document.located_chapters():
+            words, spans = self._without_stop_words(cleaned[number - 1])
             tokens, bounds = self._tokenise(words)
             spans += offset
             for start, end in self._ranges(bounds):
@@ -56,9 +63,8 @@ class Cutter:
                 windows.append(Window(framed, number, spans[first:stop]))
         return windows
 
-    def read(self, text: str) -> tuple[list[str], Integers]:
-        """The lower-case words outside HTML tags, URLs and the stop list, and their spans."""
-        words = clean(_URL.sub(lambda url: " " * len(url[0]), text))
+    def _without_stop_words(self, words: Words) -> tuple[list[str], Integers]:
+        """The other words, and their spans."""
         kept = words.table[~np.isin(words.keys, self._stop_keys)]
         spaced = words.utf8 + b" "
         spelt = [spaced[at : spaced.index(b" ", at)].decode() for at in kept["offset"].tolist()]

@@ -1,18 +1,20 @@
 """Felser et al.'s PAN 2023 system: word vectors and seeded topics, then a network a label."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.document import Document
 from trigcore.errors import InputError
-from trigcore.pipelines import Assessment
+from trigcore.options import Options
+from trigcore.pipelines import Assessment, DocumentPipeline
+from trigcore.pipelines.findings import findings, reaching
 from trigcore.pipelines.language import LanguageCheck
-from trigcore.pipelines.passages.layout import Layout
+from trigcore.pipelines.layout import Layout
 from trigcore.pipelines.topics.features import Features, cut_sections
 from trigcore.pipelines.topics.lemmas import Lemmatiser
-from trigcore.result import Finding
+from trigcore.result import Passage
 from trigcore.runtime.bundle import Bundle
 from trigcore.runtime.session import Device, Session
 from trigcore.runtime.workers import Workers
@@ -23,9 +25,10 @@ GRAPH_INPUT = "features"
 RUNS_AT_ONCE = 32
 
 
-class TopicsPipeline:
+class TopicsPipeline(DocumentPipeline):
     def __init__(self, bundle: Bundle, device: Device) -> None:
         settings = bundle.settings
+        self._thresholds = bundle.thresholds
         self._lemmatiser = Lemmatiser(settings["stop_words"])
         self._section = int(settings["section_lemmas"])
         self._window = settings["window_words"], settings["window_overlap"]
@@ -35,21 +38,21 @@ class TopicsPipeline:
         in_int8 = INT8_GRAPH in bundle.hashes and not bundle.is_float
         self._stack = Session(bundle.read(INT8_GRAPH if in_int8 else FLOAT_GRAPH), device)
 
-    def assess(
-        self, document: Document, thresholds: Mapping[str, float], thorough: bool, workers: Workers
-    ) -> Assessment:
+    def assess_document(self, document: Document, options: Options, workers: Workers) -> Assessment:
+        thresholds = self._thresholds[options.sensitivity]
         workers.begin("clean")
-        unjudged = self._language.judge(document)
         layout = Layout(document, *self._window)
+        unjudged = self._language.judge(document, [chapter.words for chapter in layout.chapters])
         lemmas, windows = self._lemmatise(layout)
         if not lemmas:
             raise InputError("no-text", "There are only stop words and links to assess.")
 
         workers.begin("classify")
+        classifying, locating = workers.split(1, 1)
         sections = cut_sections(len(lemmas), self._section)
-        by_section = self._score(lemmas, sections, workers).round(4)
+        by_section = self._score(lemmas, sections, classifying).round(4)
         scores = {label: float(by_section[:, at].max()) for label, at in self._columns.items()}
-        found = [label for label in scores if scores[label] >= thresholds[label]]
+        found = reaching(scores, thresholds)
         if not found:
             return Assessment(scores, (), 1.0, unjudged)
 
@@ -61,13 +64,13 @@ class TopicsPipeline:
         asked = np.flatnonzero(suspect.any(axis=1))
         by_window = np.zeros(suspect.shape)
         runs = [slice(*window) for window in windows[asked].tolist()]
-        by_window[asked] = self._score(lemmas, runs, workers)[:, columns]
-        warnings = [
-            Finding(label, scores[label], layout.passages(column, thresholds[label]))
-            for label, column in zip(found, np.where(suspect, by_window, -1).T, strict=True)
-        ]
-        warnings.sort(key=lambda finding: -finding.score)
-        return Assessment(scores, tuple(warnings), 1.0, unjudged)
+        by_window[asked] = self._score(lemmas, runs, locating)[:, columns]
+        by_label = dict(zip(found, np.where(suspect, by_window, -1).T, strict=True))
+
+        def passages(label: str) -> tuple[Passage, ...]:
+            return layout.passages(by_label[label], thresholds[label])
+
+        return Assessment(scores, findings(document, found, scores, passages), 1.0, unjudged)
 
     def _lemmatise(self, layout: Layout) -> tuple[list[str], NDArray[np.intp]]:
         """The document's lemmas, and the range of them that each window holds."""

@@ -21,7 +21,6 @@ from trigcore.batches import batches
 from trigcore.document import Document, Unreadable
 from trigcore.errors import InputError, SetupError
 from trigcore.result import Result
-from trigcore.runs.choices import Choices
 from trigcore.runs.cluster.worker import Model, tag_batch
 from trigcore.runtime.session import Device
 from trigcore.runtime.workers import in_background
@@ -35,14 +34,12 @@ _WORKER_DIED = InputError("worker-died", "Each worker given it died. They may ne
 
 
 class Cluster:
-    def __init__(
-        self, client: Client, patience: float, tagger: Tagger, choices: Choices, device: Device
-    ) -> None:
+    def __init__(self, client: Client, patience: float, tagger: Tagger, device: Device) -> None:
         self._client, self._patience = client, patience
         assert client.scheduler
         self._address = client.scheduler.address
         self._running_threads = client.scheduler.ncores_running
-        self._tagger, self._choices = tagger, choices
+        self._tagger = tagger
         self.model = Model(tagger.bundle, device)
         self._threads = 0
         self._next_check = 0.0
@@ -56,7 +53,7 @@ class Cluster:
         for batch in batches(documents):
             with self._explaining_faults():
                 self._count_threads()
-                task = (tag_batch, self.model.name, self._choices, batch)
+                task = (tag_batch, self.model.name, self._tagger.options, batch)
                 pending.append(
                     (self._client.submit(*task, pure=False), [each.id for each in batch])
                 )
@@ -111,7 +108,7 @@ class Cluster:
 
 
 @contextmanager
-def connect(address: str, tagger: Tagger, choices: Choices, device: Device) -> Iterator[Cluster]:
+def connect(address: str, tagger: Tagger, device: Device) -> Iterator[Cluster]:
     """`tagger` is this machine's, with the model to send. `device` is the workers'."""
     # Dask would print tracebacks for faults that get a message here.
     for name in ("distributed", "distributed.client"):
@@ -128,7 +125,7 @@ def connect(address: str, tagger: Tagger, choices: Choices, device: Device) -> I
         cause = str(error).rstrip(".") or f"no answer in {patience:g} s"
         raise SetupError(f"Cannot reach a Dask scheduler at {address}: {cause}.") from error
     try:
-        cluster = Cluster(client, patience, tagger, choices, device)
+        cluster = Cluster(client, patience, tagger, device)
         cluster.send_model()
         yield cluster
     finally:

@@ -10,8 +10,8 @@ from distributed import Worker, WorkerPlugin, get_worker
 
 from trigcore.document import Document, Unreadable
 from trigcore.errors import SetupError
+from trigcore.options import Options
 from trigcore.result import Result
-from trigcore.runs.choices import Choices
 from trigcore.runtime.bundle import MANIFEST, Bundle
 from trigcore.runtime.session import Device
 from trigcore.tagger import Tagger
@@ -58,11 +58,11 @@ class Model(WorkerPlugin):
 
 
 def tag_batch(
-    model_name: str, choices: Choices, batch: list[Document | Unreadable]
+    model_name: str, options: Options, batch: list[Document | Unreadable]
 ) -> list[Result]:
     worker = get_worker()
     try:
         tagger = cast(Model, worker.plugins[model_name]).tagger(worker)
     except (SetupError, OSError) as error:
         raise SetupError(f"The worker at {worker.address} cannot be used. {error}") from error
-    return list(tagger.with_options(**vars(choices)).tag_documents(batch))
+    return list(tagger.with_options(**vars(options)).tag_documents(batch))
