@@ -1,9 +1,9 @@
 """A story as a reader hands it to a pipeline."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Literal
+from typing import Any, Literal, Protocol
 
 from trigcore.errors import InputError
 
@@ -15,7 +15,37 @@ class Chapter:
     text: str = field(repr=False)
     title: str | None = None
     file: str | None = None
-    """The EPUB spine file that holds it."""
+    """The EPUB spine file in which it starts."""
+    name: str | None = None
+    """As the book numbers it, without its title: "Part 2, chapter 4", "Chapter 7", "Prologue"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Locator:
+    """Where a stretch of text stands in an EPUB."""
+
+    href: str
+    """The file's path in the zip."""
+    progression: float
+    """How far into that file's text the stretch starts, from 0 to 1."""
+    cfi: str | None = None
+    """A range. None in a framed file, which is not in the spine."""
+    continued: tuple["Locator", ...] = ()
+    """A range cannot leave its file, so a stretch that does has one more for each later file."""
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = {"cfi": self.cfi, "continued": [each.to_dict() for each in self.continued]}
+        known = {key: value for key, value in optional.items() if value}
+        return {"href": self.href, "progression": self.progression, **known}
+
+
+class Source(Protocol):
+    """Leads from offsets in a document's text back to its markup."""
+
+    @property
+    def checksum(self) -> int: ...
+
+    def locate(self, spans: Sequence[tuple[int, int]]) -> list[Locator | None]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +73,7 @@ class Document:
     """Set when part of the story could not be read."""
     asides: tuple[str, ...] = field(default=(), repr=False)
     """What was taken for notes, summaries, menus or comments. It is no part of `text`."""
+    source: Source | None = field(default=None, repr=False, compare=False)
 
     @property
     def text(self) -> str:
@@ -54,6 +85,8 @@ class Document:
         outline = [(len(chapter.text), chapter.title, chapter.file) for chapter in self.chapters]
         about = (self.title, self.tags, self.unread and self.unread.args, outline)
         hashed = blake2b(ascii(about).encode(), digest_size=DIGEST_LENGTH // 2)
+        if self.source:
+            hashed.update(self.source.checksum.to_bytes(4))
         for text in (*(chapter.text for chapter in self.chapters), *self.asides):
             hashed.update(text.encode("utf-8", "surrogatepass"))
         return hashed.hexdigest()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from trigcore.document import UNTAGGED, AuthorTags
+from trigcore.document import UNTAGGED, AuthorTags, Locator
 from trigcore.errors import SetupError
 from trigcore.validation import validate
 
@@ -29,9 +29,18 @@ class Passage:
     quote: str | None = field(default=None, repr=False)
     level: Level | None = None
     """None if the model does not grade scenes."""
+    chapter_name: str | None = None
+    """As the book numbers the chapter, such as "Part 2, chapter 4"."""
+    locator: Locator | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        optional = {"level": self.level, "file": self.file, "quote": self.quote}
+        optional = {
+            "chapter_name": self.chapter_name,
+            "level": self.level,
+            "file": self.file,
+            "locator": self.locator and self.locator.to_dict(),
+            "quote": self.quote,
+        }
         return {
             "chapter": self.chapter,
             "chapter_title": self.chapter_title,

@@ -17,7 +17,7 @@ from trigcore.errors import InputError, SetupError
 from trigcore.options import Options, Sensitivity, Topic
 from trigcore.pipelines import Assessment, Outcome
 from trigcore.readers import read_bytes, read_paths
-from trigcore.result import Finding, Problem, Result
+from trigcore.result import Finding, Passage, Problem, Result
 from trigcore.runtime.session import Device
 from trigcore.runtime.workers import Meter, Progress, Stage, Workers, ordered_map, untimed
 from trigcore.text import count_words
@@ -98,7 +98,8 @@ class Tagger:
         cancel: Event | None = None,
     ) -> Result:
         """Assess a file that is already in memory. `name` is its file name, and is never opened."""
-        return self.tag_document(read_bytes(content, name), progress=progress, cancel=cancel)
+        document = read_bytes(content, name, cancel=cancel)
+        return self.tag_document(document, progress=progress, cancel=cancel)
 
     def tag_files(
         self, paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -177,16 +178,8 @@ class Tagger:
             chapters=len(document.chapters),
             model=self.model_id,
             coverage=assessment.coverage,
-            warnings=(
-                _quoted(assessment.warnings, document.text)
-                if self.options.quotes
-                else assessment.warnings
-            ),
-            possible=(
-                _quoted(assessment.possible, document.text)
-                if self.options.quotes
-                else assessment.possible
-            ),
+            warnings=_placed(assessment.warnings, document, self.options.quotes),
+            possible=_placed(assessment.possible, document, self.options.quotes),
             scores=assessment.scores,
             tags=document.tags,
             not_assessed=self.labels.not_assessed,
@@ -202,14 +195,21 @@ class Tagger:
         raise SetupError(f"The model has no label {name!r}. {hint}")
 
 
-def _quoted(warnings: tuple[Finding, ...], text: str) -> tuple[Finding, ...]:
-    return tuple(
-        replace(
-            finding,
-            passages=tuple(replace(p, quote=text[p.start : p.end]) for p in finding.passages),
+def _placed(findings: tuple[Finding, ...], document: Document, quotes: bool) -> tuple[Finding, ...]:
+    """Adds to each passage its chapter's name, its locator and, if asked for, its text."""
+    spans = [(p.start, p.end) for finding in findings for p in finding.passages]
+    locators = iter(document.source.locate(spans) if document.source else ())
+    text = document.text if quotes else ""
+
+    def placed(passage: Passage) -> Passage:
+        return replace(
+            passage,
+            chapter_name=document.chapters[passage.chapter - 1].name,
+            locator=next(locators, None),
+            quote=text[passage.start : passage.end] if quotes else None,
         )
-        for finding in warnings
-    )
+
+    return tuple(replace(each, passages=tuple(map(placed, each.passages))) for each in findings)
 
 
 def _usable_cores() -> int:

@@ -8,19 +8,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import IO, cast
+from threading import Event
+from typing import cast
 
 from trigcore.document import Document, Unreadable
-from trigcore.errors import InputError
+from trigcore.errors import Cancelled, InputError
 from trigcore.readers import limits
+from trigcore.readers.cancelling import cancelled_by
 from trigcore.readers.corpora.rows import Columns, lines
 from trigcore.readers.failures import unreadable
 from trigcore.readers.folders import STANDARD_INPUT, Listing
 from trigcore.readers.formats import BOOKS, CORPORA, format_of, suffix_of
+from trigcore.readers.packing import GZIP, gunzip, unpacked_size
 
-__all__ = ["Columns", "Listing", "read_bytes", "read_input", "read_paths"]
+__all__ = ["Columns", "Listing", "read_bytes", "read_input", "read_paths", "unpacked_size"]
 
-_GZIP = b"\x1f\x8b"
 _USUAL_COLUMNS = Columns()
 
 
@@ -45,20 +47,25 @@ def read_input(source: Path | Unreadable, columns: Columns) -> Iterator[Document
         yield unreadable(str(source), error)
 
 
-def read_bytes(content: bytes, name: str) -> Document | Unreadable:
-    """One book. `name` is its id and hints at its format; the disk is never touched."""
+def read_bytes(content: bytes, name: str, *, cancel: Event | None = None) -> Document | Unreadable:
+    """One book. `name` is its id and hints at its format; the disk is never touched.
+
+    Raises `Cancelled` soon after `cancel` is set.
+    """
     from trigcore.readers.story import story_of
 
     try:
-        limits.check_file_size(len(content))
-        if suffix_of(name) in CORPORA:
-            raise InputError("unsupported", "A corpus holds many works. Send one at a time.")
-        if content.startswith(_GZIP):
-            unzipped = cast(IO[bytes], gzip.GzipFile(fileobj=io.BytesIO(content)))
-            content = limits.read_past(unzipped, limits.UNPACKED_BYTES)
-            limits.check_unpacked_size(len(content))
-        parser = import_module(f"{__name__}.formats.{format_of(content, name)}")
-        return story_of(parser.parse(content), name)
+        with cancelled_by(cancel):
+            limits.check_file_size(len(content))
+            if suffix_of(name) in CORPORA:
+                raise InputError("unsupported", "A corpus holds many works. Send one at a time.")
+            if content.startswith(GZIP):
+                content = gunzip(content, limits.UNPACKED_BYTES)
+                limits.check_unpacked_size(len(content))
+            parser = import_module(f"{__name__}.formats.{format_of(content, name)}")
+            return story_of(parser.parse(content), name)
+    except Cancelled:
+        raise
     except Exception as error:
         return unreadable(name, error)
 
@@ -72,7 +79,7 @@ def _read_stream(
         limits.check_file_size(size)
         yield read_bytes(limits.read_past(stream, limits.FILE_BYTES), name)
         return
-    if head.startswith(_GZIP):
+    if head.startswith(GZIP):
         stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=stream))
     row = None
     for row in import_module(f"{__name__}.corpora.{corpus}").read_rows(

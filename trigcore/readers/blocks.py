@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from trigcore.errors import InputError
+from trigcore.readers.cancelling import check_cancelled
 
 _PARAGRAPH_END = re.compile(r"(?<=\S)[^\S\n]*+\n[^\S\n]*+\n(?:[^\S\n]*+\n)*+")
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’)*_]*$")
@@ -71,6 +72,7 @@ def paragraphs(text: str) -> Iterator[str]:
     """Cuts after each run of blank lines, losing nothing."""
     start = 0
     for gap in _PARAGRAPH_END.finditer(text):
+        check_cancelled()
         yield text[start : gap.end()]
         start = gap.end()
     if start < len(text):

@@ -1,35 +1,68 @@
 """Bytes to text."""
 
 import codecs
+import json
 import re
 from contextlib import suppress
 
-import chardet
-
 from trigcore.errors import InputError
 
-# The model reads English. More candidates would only add wrong guesses on short texts.
-CANDIDATES = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_DECLARATION = re.compile(rb"<(?:\?xml\s[^<>]*?encoding|meta\s[^<>]*?charset)=[\"']?([\w-]+)", re.I)
+_DECLARATION = re.compile(
+    rb"<(?:\?xml\s[^<>]*?encoding|meta\s[^<>]*?charset)\s*=\s*[\"']?([\w-]+)", re.I
+)
+# How the mojibake of accents, quotes, dashes and emoji starts. ftfy takes 70 ms to import.
+_MOJIBAKE = ("Ã", "Â", "â€", "â\x80", "ðŸ", "ï»¿", "‚Ä")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_STRAY_BYTES = "trigcore.windows-1252"
 
 
-def encoding_of(content: bytes) -> str | None:
-    """None for binary data."""
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=CANDIDATES)
-    return found["encoding"]
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
-def decode(content: bytes) -> str:
-    if (encoding := encoding_of(content)) is None:
-        raise InputError("unsupported", "The content is binary data, not text.")
-    return content.decode(encoding, "replace")
+codecs.register_error(_STRAY_BYTES, _as_windows_1252)
+
+
+def encoding_of(head: bytes) -> str:
+    """UTF-8, unless the first four bytes show UTF-16 or UTF-32."""
+    return json.detect_encoding(head)
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    """A byte that the encoding does not allow is read as Windows-1252. Mojibake is mended."""
+    text = content.decode(encoding or encoding_of(content), _STRAY_BYTES)
+    if text.isascii() or not any(sign in text for sign in _MOJIBAKE):
+        return text
+    import ftfy
+
+    return ftfy.fix_encoding(text)
+
+
+def decode_text(content: bytes, declared: str | None = None) -> str:
+    """A whole file. Raises for binary data."""
+    encoding = encoding_of(content)
+    if declared and encoding == "utf-8":
+        # Editors save again as UTF-8 and leave the declaration, and `decode` reads these anyway.
+        with suppress(LookupError):
+            "".encode(name := codecs.lookup(declared).name)  # "hex" is a codec, but not of text
+            if not name.startswith(("utf", "ascii", "cp1252")) and name != "iso8859-1":
+                encoding = name
+    if _is_binary(content[:4096], encoding):
+        raise InputError(
+            "unsupported", "The content is binary data, not text. If it is text, save it as UTF-8."
+        )
+    return decode(content, encoding)
+
+
+def _is_binary(head: bytes, encoding: str) -> bool:
+    if encoding.endswith(("-le", "-be")) and head.count(0) < len(head) / 3:
+        return True  # it only starts like wide text
+    text = head.decode(encoding, _STRAY_BYTES).rstrip("\0")
+    return len(_CONTROL.findall(text)) > max(2, len(text) / 25)
 
 
 def decode_markup(content: bytes) -> str:
-    """Honours a declared encoding. Editors re-save among the candidates and leave it stale."""
-    if declared := _DECLARATION.search(content[:1024]):
-        with suppress(LookupError):
-            name = codecs.lookup(declared[1].decode()).name
-            if not name.startswith(("utf", "ascii", "cp1252")) and name != "iso8859-1":
-                return content.decode(name, "replace")
-    return decode(content)
+    """An HTML or XML file, which may declare its encoding."""
+    declaration = _DECLARATION.search(content[:4096])
+    return decode_text(content, declaration[1].decode() if declaration else None)

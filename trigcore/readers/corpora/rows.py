@@ -27,7 +27,7 @@ class Columns:
 
 def lines(stream: io.BufferedReader) -> Iterator[str]:
     """Each line is decoded apart, so that one row's stray byte cannot spoil the others."""
-    from trigcore.readers.decoding import encoding_of
+    from trigcore.readers.decoding import decode, encoding_of
 
     head = stream.peek(1024)
     is_wide = b"\0" in head[:4] or head.startswith((b"\xff\xfe", b"\xfe\xff"))
@@ -42,8 +42,7 @@ def lines(stream: io.BufferedReader) -> Iterator[str]:
                     " The rest of the file was not read.",
                 )
             if not is_wide and not line.isascii():
-                raw = line.encode("latin-1")
-                line = raw.decode(encoding_of(raw) or "utf-8", "replace")
+                line = decode(line.encode("latin-1"), "utf-8-sig")
             yield line
     finally:
         if not stream.closed:

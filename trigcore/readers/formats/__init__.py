@@ -20,6 +20,8 @@ OTHER_BOOKS = {
     *(".htmlz", ".ibooks", ".kfx", ".kfx-zip", ".lit", ".lrf", ".mht", ".mhtml", ".pages"),
     *(".pdb", ".rar", ".tpz", ".txtz", ".webarchive", ".wpd", ".xlsx", ".xps", ".zip"),
 }
+ZIP = b"PK\x03\x04"
+KINDLE = (b"BOOKMOBI", b"TEXtREAd")
 _ODF_MANIFEST = "META-INF/manifest.xml"
 _PDF = re.compile(rb"\s{0,1024}%PDF-")
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html[\s>])", re.I)
@@ -40,11 +42,11 @@ def format_of(content: bytes, name: str) -> str:
     suffix = suffix_of(name)
     if not content:
         raise InputError("no-text", "The file is empty.")
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(ZIP):
         return _zip_format(content, suffix)
     if _PDF.match(content):
         return "pdf"
-    if content[60:68] in (b"BOOKMOBI", b"TEXtREAd"):
+    if content[60:68] in KINDLE:
         return "mobi"
     if content.startswith(b"\xeaDRMION"):
         raise InputError("drm", "The book is KFX, locked with DRM. Tag a DRM-free copy.")

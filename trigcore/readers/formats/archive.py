@@ -23,8 +23,8 @@ class Archive:
     def __contains__(self, name: str) -> bool:
         return _loose(name) in self._members
 
-    def check_size(self, names: Iterable[str]) -> None:
-        limits.check_unpacked_size(sum(self._find(n).file_size for n in names if n in self))
+    def size(self, names: Iterable[str]) -> int:
+        return sum(self._find(name).file_size for name in names if name in self)
 
     def read(self, name: str) -> bytes:
         member = self._find(name)

@@ -12,6 +12,7 @@ from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
 from trigcore.errors import InputError
+from trigcore.readers import limits
 from trigcore.readers.blocks import Block, Book
 from trigcore.readers.decoding import decode_markup
 from trigcore.readers.formats.archive import Archive
@@ -41,7 +42,7 @@ def parse(content: bytes) -> Book:
     package = _read_package(archive)
     if _encrypted(archive) & set(package.spine):
         raise InputError("drm", _DRM)
-    archive.check_size(package.spine)
+    limits.check_unpacked_size(archive.size(package.spine))
     lost: list[str] = []
     book = parse_pages(_pages(archive, package.spine, lost))
     if lost and "rights.xml" in archive and all(name in archive for name in lost):

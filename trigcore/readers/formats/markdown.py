@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from trigcore.readers import limits
 from trigcore.readers.blocks import Book
-from trigcore.readers.decoding import decode
+from trigcore.readers.decoding import decode_text
 from trigcore.readers.formats.html import parse_pages
 
 _FRONT_MATTER = re.compile(r"---\r?\n((?:(?:[a-z][\w-]*:|[ \t]|- ).*\n|\r?\n){1,100})---\r?\n")
@@ -18,7 +18,7 @@ DEEPEST = 100
 
 
 def parse(content: bytes) -> Book:
-    text = decode(content).replace("\xa0", " ")
+    text = decode_text(content).replace("\xa0", " ")
     limits.check_story_length(len(text))
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from trigcore.errors import InputError
 from trigcore.readers import limits
 from trigcore.readers.blocks import BlockWriter, Book
-from trigcore.readers.decoding import decode
+from trigcore.readers.decoding import decode_text
 
 _TOKEN = re.compile(
     r"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|(?P<hex>(?:\\'[0-9a-fA-F]{2})++)"
@@ -40,7 +40,7 @@ class _Group:
 
 def parse(content: bytes) -> Book:
     # Pictures may be raw bytes, and `\bin` counts them.
-    source = content.decode("latin-1") if b"\\bin" in content else decode(content)
+    source = content.decode("latin-1") if b"\\bin" in content else decode_text(content)
     title = _TITLE.search(source)
     reader = _Reader()
     reader.read(source)
