@@ -40,9 +40,9 @@ def test_labels_are_the_files_own_or_pans(path):
         b"{",
         b"[]",
         b'{"labels": []}',
-        b'{"text": "a", "labels": "fire"}',
+        b'{"text": "a", "labels": 5}',
         b'{"text": "a", "labels": [0, 1]}',
-        b'{"text": "caf\xe9", "labels": []}',
+        b'{"text": "caf\xe9", "labels": [}',
     ],
 )
 def test_a_bad_row_is_named_by_its_line(path, row):

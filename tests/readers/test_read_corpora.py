@@ -9,7 +9,8 @@ import tracemalloc
 import pytest
 
 from trigcore.document import Document
-from trigcore.readers import Columns, read_paths
+from trigcore.readers import Columns, limits, read_paths
+from trigcore.readers.corpora import lines
 
 ROWS = {"a": 'She said, "no";\r\n\r\nChapter 2\t<p>didn’t</p> ', "007": "Café | A/N: he died."}
 
@@ -100,3 +101,98 @@ def test_a_corpus_is_never_held_whole(tmp_path):
     tracemalloc.stop()
     assert count == 1000
     assert peak < path.stat().st_size / 10
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv"])
+def test_a_stray_byte_spoils_neither_its_row_nor_others(results, name):
+    rows = ["Å", "She didn’t die. He said “stop” at the caf@.", "ő"]
+    text = "".join(f'{{"text": "{row}"}}\n' for row in rows)
+    content = (text if name == "a.jsonl" else "\n".join(["text", *rows])).encode()
+    found = results(name, content.replace(b"@", b"\xe9"))
+    assert [text for _, text in found] == [row.replace("@", "é") for row in rows]
+
+
+PROSE = "He walked to the bridge and stood there until the lamps came on. " * 3
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"Story": "The Last Night", "Content": "He died."},
+        {"text": "A summary, longer than the story.", "body": "He died."},
+        {"text": "Tea.", "Text": "He died."},
+        {"content": "Mature", "chapter_one": PROSE},
+    ],
+    ids=lambda cells: "-".join(cells),
+)
+def test_two_columns_that_could_be_the_text_need_a_choice(results, cells):
+    table = ",".join(cells) + "\n" + ",".join(f'"{value}"' for value in cells.values())
+    for name, content in ("a.jsonl", json.dumps(cells)), ("a.csv", table):
+        [(_, error)] = results(name, content)
+        assert all(part in error.message for part in [*map(repr, cells), "--text-column"])
+        for column, text in cells.items():
+            assert results(name, content, Columns(column)) == [(":1", text)]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [{"text": ""}, {"story": 12}, {"content": "He died."}, {"user": json.dumps({"bio": PROSE})}],
+    ids=lambda others: next(iter(others)),
+)
+def test_a_column_that_cannot_be_the_text_is_no_rival(results, others):
+    assert results("a.jsonl", json.dumps(others | {"body": "He died."})) == [(":1", "He died.")]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,text,author", "1,He went home, wrote a suicide note and killed himself."),
+        ("id,text,author", "1,He went home, and died.,"),
+        ("id,text,author", "1,It cost 1,000 men their lives."),
+        ("id, text, author", "1, He went home, wrote a note and died."),
+        ("id,text,author", "1,He went home.\nThere he died.,Ann"),
+        ("id,text,,", "1,Home,Death,,"),
+        ("id,title,text,notes", "1,Home, Again,He died.,"),
+        ("id,title,text,author", "1,He died.,Ann"),
+        ("id,text", "1,He went home.\n\nThere he died."),
+    ],
+)
+def test_a_row_that_does_not_fit_the_header_is_an_error(results, header, row):
+    assert {error.code for _, error in results("a.csv", f"{header}\n{row}\n")} == {"bad-row"}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,text,author", "1,He died,Ann"),
+        ("id,text,author", "1,He died, Ann Lee"),
+        ("id,text,author", '1,"He died"'),
+        ("id,text,note", '1,"He died", a sad one to read.'),
+        ("id,text,note", "1,He died,This is a sad one."),
+        ("id,text", "1,He died,,"),
+    ],
+)
+def test_an_untidy_row_that_loses_nothing_is_read(results, header, row):
+    assert results("a.csv", f"{header}\n{row}\n") == [("1", "He died")]
+
+
+@pytest.mark.parametrize("fault", ["limit", "memory"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"text": "One."}\n{"text": "HUGE"}\n{"text": "Three."}'),
+        ("a.csv", 'id,text\n,One.\n,"Start,\nHUGE\nthe ""end"",\nat last"\n,Three.'),
+    ],
+    ids=["jsonl", "csv"],
+)
+def test_a_row_that_is_too_large_is_its_own_error(results, monkeypatch, fault, name, content):
+    def exhausted(*arguments):
+        raise MemoryError
+
+    monkeypatch.setattr(lines, "_PIECE_LENGTH", 16)
+    if fault == "limit":
+        monkeypatch.setattr(limits, "LINE_LENGTH", 100)
+    else:
+        monkeypatch.setattr(lines, "decode", exhausted)
+    first, (_, error), last = results(name, content.replace("HUGE", "café " * 50))
+    assert (first, error.code, last) == ((":1", "One."), "too-large", (":3", "Three."))

@@ -1,8 +1,10 @@
 """Folders, standard input, and the limits."""
 
 import gzip
+import io
 import os
 import re
+import zipfile
 from pathlib import Path
 
 import books
@@ -29,6 +31,42 @@ def test_a_folder_is_sorted_and_counts_what_it_passes_over(tmp_path):
     listing = Listing([tmp_path])
     assert (list(listing), listing.passed_over) == ([tmp_path / name for name in wanted], 5)
     assert outcomes(tmp_path) == ["ok", "unsupported", "ok", "ok"]
+
+
+def test_a_story_is_read_whatever_its_name(tmp_path):
+    names = [
+        "...And Then.txt",
+        "...Or/a.txt",
+        ".hack Tales/b.txt",
+        ".hack.md",
+        "Mr. Bean",
+        "untitled",
+    ]
+    fill(tmp_path, *names)
+    assert [story.id for story in read_paths([tmp_path])] == [str(tmp_path / n) for n in names]
+    assert set(outcomes(tmp_path)) == {"ok"}
+
+
+def test_what_is_not_read_is_named_but_for_covers_and_metadata(tmp_path):
+    named = {".drafts": "a hidden folder", "page 1.png": "a picture", "talk.mp3": "not a text"}
+    fill(tmp_path, "a.html", "a.jpg", "a_files/x.js", "a_files/y.png", "cover.jpg", "metadata.opf")
+    fill(tmp_path, ".DS_Store", "a.sdr/notes.txt", ".drafts/a.txt", "page 1.png", "talk.mp3")
+    (tmp_path / "b.odd").write_bytes(bytes(range(256)) * 4)
+    skipped = {}
+    listing = Listing([tmp_path], on_skip=lambda path, kind: skipped.update({path.name: kind}))
+    assert ([path.name for path in listing], skipped) == (["a.html", "b.odd"], named)
+    assert outcomes(tmp_path) == ["ok", "unsupported"]
+
+
+def test_an_unpacked_epub_is_one_book_and_hides_no_other(tmp_path):
+    content, folder = books.FORMATS["epub"](), tmp_path / "Book.epub"
+    zipfile.ZipFile(io.BytesIO(content)).extractall(folder)
+    fill(folder, "iTunesMetadata.plist", "iTunesArtwork")
+    for given in tmp_path, folder:
+        [book] = read_paths([given])
+        assert (book.id, book.chapters) == (str(folder), read(content, "a.epub").chapters)
+    fill(folder, "other.html")
+    assert list(Listing([tmp_path])) == [folder, folder / "other.html"]
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs POSIX")
@@ -116,7 +154,7 @@ def test_no_entity_is_followed_or_expanded(tmp_path):
 
 def test_every_error_code_is_documented():
     package = Path(readers.__file__).parent.parent
-    files = [*package.glob("readers/*.py"), *package.glob("pipelines/**/*.py")]
+    files = [*package.glob("readers/**/*.py"), *package.glob("pipelines/**/*.py")]
     sources = "".join(path.read_text("utf-8") for path in files)
     codes = set(re.findall(r'(?:InputError\(|code, message =)\s*"([a-z-]+)"', sources))
     manual = (Path(__file__).parents[2] / "docs" / "formats.md").read_text("utf-8")

@@ -1,50 +1,77 @@
 """Files to documents. Bad input never raises: it gives an `Unreadable`."""
 
-import gzip
-import io
 import os
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from threading import Event
-from typing import cast
 
 from trigcore.document import Document, Unreadable
 from trigcore.errors import Cancelled, InputError
-from trigcore.readers import limits
+from trigcore.readers import epub_folders, limits
 from trigcore.readers.cancelling import cancelled_by
-from trigcore.readers.corpora.rows import Columns, lines
+from trigcore.readers.corpora import corpus_format, read_corpus
+from trigcore.readers.corpora.rows import USUAL_COLUMNS, Columns, Row
 from trigcore.readers.failures import unreadable
-from trigcore.readers.folders import STANDARD_INPUT, Listing
-from trigcore.readers.formats import BOOKS, CORPORA, format_of, suffix_of
+from trigcore.readers.folders import STANDARD_INPUT, Listing, open_input
+from trigcore.readers.formats import CORPORA, format_of, suffix_of
 from trigcore.readers.packing import GZIP, gunzip, unpacked_size
 
-__all__ = ["Columns", "Listing", "read_bytes", "read_input", "read_paths", "unpacked_size"]
+__all__ = [
+    "Columns",
+    "Listing",
+    "Loaded",
+    "Unparsed",
+    "load",
+    "parse",
+    "read_bytes",
+    "read_paths",
+    "unpacked_size",
+]
 
-_USUAL_COLUMNS = Columns()
+
+@dataclass(frozen=True, slots=True)
+class Unparsed:
+    """A book's file in memory, which can be parsed here or on another machine."""
+
+    id: str
+    content: bytes = field(repr=False)
+
+
+Loaded = Document | Unreadable | Unparsed
 
 
 def read_paths(
-    paths: Iterable[str | os.PathLike[str]], columns: Columns = _USUAL_COLUMNS
+    paths: Iterable[str | os.PathLike[str]], columns: Columns = USUAL_COLUMNS
 ) -> Iterator[Document | Unreadable]:
     for source in Listing(paths):
-        yield from read_input(source, columns)
+        yield from map(parse, load(source, columns))
 
 
-def read_input(source: Path | Unreadable, columns: Columns) -> Iterator[Document | Unreadable]:
-    """One result for a book, and one for each row of a corpus."""
+def load(source: Path | Unreadable, columns: Columns) -> Iterator[Loaded]:
+    """A book's bytes, or a document for each row of a corpus."""
     if isinstance(source, Unreadable):
         yield source
         return
+    name, is_piped = str(source), source == STANDARD_INPUT
     try:
-        is_piped = source == STANDARD_INPUT
-        with nullcontext(sys.stdin.buffer) if is_piped else source.open("rb") as stream:
-            size = 0 if is_piped else source.stat().st_size
-            yield from _read_stream(cast(io.BufferedReader, stream), size, str(source), columns)
+        if not is_piped and source.is_dir():
+            yield Unparsed(name, epub_folders.pack(source))
+            return
+        with open_input(source) as stream:
+            if format := corpus_format(stream, name):
+                for row in read_corpus(stream, format, name, columns):
+                    yield row.document if isinstance(row, Row) else row
+            else:
+                limits.check_file_size(0 if is_piped else source.stat().st_size)
+                yield Unparsed(name, limits.read_past(stream, limits.FILE_BYTES))
     except Exception as error:
-        yield unreadable(str(source), error)
+        yield unreadable(name, error)
+
+
+def parse(loaded: Loaded) -> Document | Unreadable:
+    return read_bytes(loaded.content, loaded.id) if isinstance(loaded, Unparsed) else loaded
 
 
 def read_bytes(content: bytes, name: str, *, cancel: Event | None = None) -> Document | Unreadable:
@@ -68,23 +95,3 @@ def read_bytes(content: bytes, name: str, *, cancel: Event | None = None) -> Doc
         raise
     except Exception as error:
         return unreadable(name, error)
-
-
-def _read_stream(
-    stream: io.BufferedReader, size: int, name: str, columns: Columns
-) -> Iterator[Document | Unreadable]:
-    head, suffix = stream.peek(), suffix_of(name)
-    corpus = CORPORA.get(suffix, "jsonl" if suffix not in BOOKS and head[:2] == b'{"' else None)
-    if corpus is None:
-        limits.check_file_size(size)
-        yield read_bytes(limits.read_past(stream, limits.FILE_BYTES), name)
-        return
-    if head.startswith(GZIP):
-        stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=stream))
-    row = None
-    for row in import_module(f"{__name__}.corpora.{corpus}").read_rows(
-        lines(stream), name, columns
-    ):
-        yield row
-    if row is None:
-        raise InputError("no-text", "The corpus has no rows.")

@@ -15,8 +15,10 @@ from trigcore.errors import SetupError, needs_extra
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
     DeviceOption,
+    IdColumn,
     Model,
     SensitivityOption,
+    TextColumn,
     Thorough,
     Threads,
     progress_bar,
@@ -25,7 +27,7 @@ from trigcore.frontends.cli.common import (
 
 
 def evaluate(
-    works: Annotated[Path, typer.Argument(help="Labelled works: JSONL, gzipped or not.")],
+    works: Annotated[Path, typer.Argument(help="Labelled works: JSONL or CSV.")],
     format: Annotated[Literal["table", "json"], typer.Option(help="How to print.")] = "table",
     plot: Annotated[
         Path | None, typer.Option(help="Draw precision against recall in this PNG or SVG file.")
@@ -35,9 +37,12 @@ def evaluate(
     model: Model = "default",
     threads: Threads = None,
     device: DeviceOption = "auto",
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Score a model against labelled works."""
     from trigcore.evaluation import Evaluation
+    from trigcore.readers import Columns
     from trigcore.readers.corpora.labelled import LabelledWork, read_labelled
     from trigcore.reports.scorecard import draw_curves, write_scorecard
     from trigcore.tagger import Tagger
@@ -54,7 +59,7 @@ def evaluate(
     waiting: deque[LabelledWork] = deque()
 
     def documents() -> Iterator[Document]:
-        for work in read_labelled(works, evaluation.labels):
+        for work in read_labelled(works, evaluation.labels, Columns(text_column, id_column)):
             waiting.append(work)
             yield work.document
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from trigcore.document import Document, Unreadable
 from trigcore.frontends.cli.common import progress_bar, say
-from trigcore.readers import Columns, Listing, read_input
+from trigcore.readers import Columns, Listing, load, parse
 from trigcore.reports import Format, write_report
 from trigcore.result import Result
 from trigcore.runs.output import claim_output, is_same_file, is_stream
@@ -88,7 +88,7 @@ class Run:
 
     def _documents(self, listing: Listing) -> Iterator[Document | Unreadable]:
         for source in listing:
-            for document in read_input(source, self.columns):
+            for document in map(parse, load(source, self.columns)):
                 yield document
                 self._show_count()  # a kept result is counted without being tagged
             if self._bar:

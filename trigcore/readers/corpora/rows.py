@@ -1,7 +1,6 @@
-"""What JSONL and CSV corpora share: their lines, their columns and their rows."""
+"""What JSONL and CSV corpora share: finding a row's text, id and title among its columns."""
 
-import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,6 +10,8 @@ from trigcore.readers import limits
 
 TEXT_NAMES = ("text", "story", "content", "body", "tweet")
 ID_NAMES = ("work_id", "id")
+# With fewer words than this, a column of another name is not suspected of being the text.
+FEWEST_PROSE_WORDS = 30
 
 
 @dataclass(frozen=True)
@@ -25,63 +26,92 @@ class Columns:
         return (self.text,) if self.text else TEXT_NAMES
 
 
-def lines(stream: io.BufferedReader) -> Iterator[str]:
-    """Each line is decoded apart, so that one row's stray byte cannot spoil the others."""
-    from trigcore.readers.decoding import decode, encoding_of
-
-    head = stream.peek(1024)
-    is_wide = b"\0" in head[:4] or head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    # Wide encodings aside, Latin-1 finds the line ends and gives the bytes back unchanged.
-    text = io.TextIOWrapper(stream, (is_wide and encoding_of(head)) or "latin-1", "replace", "")
-    try:
-        while line := text.readline(limits.LINE_LENGTH + 1):
-            if len(line) > limits.LINE_LENGTH:
-                raise InputError(
-                    "too-large",
-                    f"A line is over the limit of {limits.LINE_LENGTH // 10**6} MB."
-                    " The rest of the file was not read.",
-                )
-            if not is_wide and not line.isascii():
-                line = decode(line.encode("latin-1"), "utf-8-sig")
-            yield line
-    finally:
-        if not stream.closed:
-            text.detach()
+USUAL_COLUMNS = Columns()
 
 
-def find_column(names: Iterable[str], wanted: Iterable[str]) -> str | None:
-    """The first wanted name that is there, whatever its case and spacing."""
-    names = list(names)
-    loose = {_loose(name): name for name in reversed(names)}
-    found = (name if name in names else loose.get(_loose(name)) for name in wanted)
-    return next(filter(None, found), None)
+@dataclass(frozen=True, slots=True)
+class Row:
+    document: Document
+    cells: Mapping[str, object]
+    """Every column's value, by name."""
+    line: int
+
+
+def find_columns(names: Iterable[str], wanted: Iterable[str]) -> tuple[str, ...]:
+    """The names that are among those wanted, in that order, whatever their case and spacing."""
+    return _find_columns(tuple(names), tuple(wanted))
+
+
+@lru_cache(maxsize=32)
+def _find_columns(names: tuple[str, ...], wanted: tuple[str, ...]) -> tuple[str, ...]:
+    exact_first = sorted(names, key=lambda name: name not in wanted)
+    return tuple(name for each in wanted for name in exact_first if _loose(name) == _loose(each))
+
+
+def cell(cells: Mapping[str, object], *wanted: str) -> object:
+    """The value in the first of these columns that the row has, or None."""
+    return next((cells[name] for name in find_columns(cells, wanted)), None)
+
+
+def row_id(cells: Mapping[str, object], columns: Columns, default_id: str) -> str:
+    given = cell(cells, columns.id) if columns.id else cell(cells, *ID_NAMES)
+    return ("" if given is None else str(given).strip()) or default_id
+
+
+def text_column(cells: Mapping[str, object], columns: Columns) -> str | None:
+    """Of several with a usual name, the first that holds any text."""
+    found = find_columns(cells, columns.text_names)[: 1 if columns.text else None]
+    return max(found, key=lambda name: bool(_text_in(cells[name])), default=None)
 
 
 def read_row(
-    row: Mapping[str, object], columns: Columns, default_id: str, line: int
-) -> Document | Unreadable:
-    id_column, text_column, title_column = _columns_among(tuple(row), columns)
-    given_id = row[id_column] if id_column else None
-    id = ("" if given_id is None else str(given_id).strip()) or default_id
-    if columns.id and not id_column:
+    cells: Mapping[str, object], columns: Columns, default_id: str, line: int
+) -> Row | Unreadable:
+    id = row_id(cells, columns, default_id)
+    if columns.id and not find_columns(cells, [columns.id]):
         return bad_row(id, line, f"there is no {columns.id!r} column")
-    if not text_column:
+    if (column := text_column(cells, columns)) is None:
         wanted = columns.text_names[0]
         return bad_row(id, line, f"there is no {wanted!r} column. Name one with --text-column")
-    if not isinstance(text := row[text_column], str):
-        return bad_row(id, line, f"{text_column!r} is not text")
-    title = row[title_column] if title_column else None
-    return Document(id, (Chapter(text),), (title or None) if isinstance(title, str) else None)
-
-
-@lru_cache(maxsize=8)
-def _columns_among(names: tuple[str, ...], columns: Columns) -> tuple[str | None, ...]:
-    wanted = (columns.id,) if columns.id else ID_NAMES, columns.text_names, ("title",)
-    return tuple(find_column(names, each) for each in wanted)
+    if not isinstance(text := cells[column], str):
+        return bad_row(id, line, f"{column!r} is not text")
+    if not columns.text and (rival := _rival(cells, column)) is not None:
+        fault = f"{column!r} or {rival!r} could be the text. Name one with --text-column"
+        return bad_row(id, line, fault)
+    title = cell(cells, "title")
+    document = Document(id, (Chapter(text),), (title or None) if isinstance(title, str) else None)
+    return Row(document, cells, line)
 
 
 def bad_row(id: str, line: int, fault: str) -> Unreadable:
     return Unreadable(id, InputError("bad-row", f"Line {line}: {fault}."))
+
+
+def too_large(id: str, line: int, error: Exception) -> Unreadable:
+    fault = f"the row is over the limit of {limits.LINE_LENGTH // 10**6} MB"
+    if isinstance(error, MemoryError):
+        fault = "there is not enough memory to read the row"
+    return Unreadable(id, InputError("too-large", f"Line {line}: {fault}."))
+
+
+def _rival(cells: Mapping[str, object], column: str) -> str | None:
+    """Another column that could be the text: it has a usual name too, or far more prose."""
+    text, usual = _text_in(cells[column]), find_columns(cells, TEXT_NAMES)
+    for name, value in cells.items():
+        if name == column or (other := _text_in(value)) in ("", text):
+            continue
+        if name in usual or (len(other) > 2 * len(text) and _is_prose(other)):
+            return name
+    return None
+
+
+def _is_prose(text: str) -> bool:
+    is_json = text[0] + text[-1] in ("[]", "{}")
+    return not is_json and text.count(" ") >= FEWEST_PROSE_WORDS
+
+
+def _text_in(value: object) -> str:
+    return value.strip() if isinstance(value, str) else ""
 
 
 def _loose(name: str) -> str:
