@@ -13,11 +13,13 @@ from trigcore.evaluation import LabelScore, score_label
 from trigcore.pipelines.aspects.verdict import Scale
 from trigcore.pipelines.aspects.words import Features
 from trigcore.runtime.bundle import SENSITIVITIES
+from trigcore_export.aspects import recipe
 from trigcore_export.aspects.classifiers import CLASSIFIERS, Truth
+from trigcore_export.aspects.recipe import aspect_table
 from trigcore_export.aspects.scheme import ASPECTS, CODES, VERDICT
 from trigcore_export.aspects.scorer import Scorer
-from trigcore_export.aspects.training import Training, aspect_table
 from trigcore_export.aspects.tweets import Tweet, read_public_slang, read_tweets
+from trigcore_export.aspects.vocabulary import Vocabulary
 
 
 def show(name: str, *cells: object) -> None:
@@ -50,9 +52,9 @@ def table_row(name: str, truth: Truth, found: Truth) -> None:
     show(name, *accuracies, macro_f1(truth, found))
 
 
-def predict(training: Training, scorer: Scorer, tweets: Sequence[Tweet]) -> Truth:
-    rows = training.vocabulary.matrix([tweet.text for tweet in tweets])
-    return scorer.scores(rows) >= scorer.thresholds("normal")
+def predict(vocabulary: Vocabulary, scorer: Scorer, tweets: Sequence[Tweet]) -> Truth:
+    thresholds = [scorer.fit.thresholds["normal"][label] for label in scorer.learnt]
+    return scorer.scores(vocabulary.matrix([tweet.text for tweet in tweets])) >= thresholds
 
 
 def tag(tagger: Tagger, tweets: Sequence[Tweet]) -> list[Result]:
@@ -76,27 +78,33 @@ def main() -> None:
     print(f"{len(train):,} tweets to train on, {len(test):,} to test, {len(labelled)} with aspects")
 
     heading("features", "gate F1, folds", "macro F1, folds", "gate F1, test", "macro F1, test")
-    trainings = {features: Training(train, features, slang) for features in get_args(Features)}
-    for features, training in trainings.items():
-        svm = training.fit_aspects("linear-svm")
-        gate = score(hate, predict(training, training.gate, test)[:, 0])
-        tested = macro_f1(truth, predict(training, svm, labelled))
-        show(features, training.gate.f1[0], svm.f1.mean(), gate.f1, tested)
+    models = {name: recipe.train(train, name, slang, "linear-svm") for name in get_args(Features)}
+    for features, model in models.items():
+        gate = score(hate, predict(model.vocabulary, model.gate, test)[:, 0])
+        tested = macro_f1(truth, predict(model.vocabulary, model.aspects, labelled))
+        in_folds = (np.mean([*each.fit.f1.values()]) for each in (model.gate, model.aspects))
+        show(features, *in_folds, gate.f1, tested)
+
+    judged = [tweet for tweet in train if tweet.aspects is not None]
+
+    def without_gate(features: Features, classifier: str) -> Truth:
+        vocabulary = models[features].vocabulary
+        rows = vocabulary.matrix([tweet.text for tweet in judged])
+        scorer = Scorer(classifier, rows, [*ASPECTS], aspect_table(judged))
+        return predict(vocabulary, scorer, labelled)
 
     heading("classifier", "subset", "mean", *CODES, "verdict", "macro F1")
-    majority = aspect_table([t for t in train if t.aspects is not None]).mean(axis=0) > 0.5
+    majority = aspect_table(judged).mean(axis=0) > 0.5
     always = np.broadcast_to(majority, truth.shape)
     table_row("majority", truth, always)
     for classifier in CLASSIFIERS:
-        scorer = trainings["stems"].fit_aspects(classifier)
-        table_row(classifier, truth, predict(trainings["stems"], scorer, labelled))
+        table_row(classifier, truth, without_gate("stems", classifier))
     tagger = Tagger(arguments.model)
     results = tag(tagger, labelled)
     found = np.array([[name in {w.label for w in r.warnings} for name in ASPECTS] for r in results])
     stopped, drawn = ~found_hate(results), np.array([not tweet.sought for tweet in labelled])
-    shipped = trainings[tagger.bundle.settings["features"]]
-    ungated = shipped.fit_aspects(tagger.bundle.settings["classifier"])
-    table_row("shipped, without its gate", truth, predict(shipped, ungated, labelled))
+    ungated = without_gate(*(tagger.bundle.settings[key] for key in ("features", "classifier")))
+    table_row("shipped, without its gate", truth, ungated)
     table_row("shipped", truth, found)
     table_row("majority, random draw only", truth[drawn], always[drawn])
     table_row("shipped, random draw only", truth[drawn], found[drawn])

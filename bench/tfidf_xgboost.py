@@ -19,7 +19,6 @@ from trigcore.readers.corpora.labelled import read_labelled
 from trigcore.text import clean
 from trigcore_export.training.checkpoint import Checkpoint, resume_or_start
 from trigcore_export.training.progress import track
-from trigcore_export.training.release import findable_labels
 from trigcore_export.training.thresholds import Scores, fit_thresholds
 from trigcore_export.training.works import Works, scan_works
 
@@ -73,15 +72,14 @@ def main() -> None:
     works = scan_works(arguments.train, LABELS)
     with resume_or_start(arguments.checkpoint, "xgboost-baseline", TREES, works) as checkpoint:
         baseline = Baseline(checkpoint, works)
-    validation = checkpoint.validation()
-    held = baseline.score([work.document for work in validation])
-    thresholds = fit_thresholds(validation, held, findable_labels(checkpoint, validation, held))
+    held = baseline.score([work.document for work in checkpoint.validation_works])
+    fit = fit_thresholds(checkpoint.validation, held)
     dev = [work.document for work in read_labelled(arguments.dev, LABELS)]
     row = {
         "name": "TF-IDF with XGBoost",
         "bytes": baseline.size(),
         "words_per_second": words_per_second(baseline.score, dev),
-        "thresholds": thresholds["normal"],
+        "thresholds": fit.only(fit.assessed)["normal"],
         "scores": baseline.score(dev).tolist(),
     }
     arguments.output.write_text(json.dumps(row))

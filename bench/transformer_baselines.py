@@ -22,7 +22,6 @@ from trigcore_export.hierarchical.recipe import load_cutter
 from trigcore_export.hierarchical.store import Integers, Tokens, write_tokens
 from trigcore_export.training.checkpoint import Checkpoint, open_checkpoint, resume_or_start
 from trigcore_export.training.progress import track
-from trigcore_export.training.release import findable_labels
 from trigcore_export.training.thresholds import Scores, fit_thresholds
 from trigcore_export.training.works import scan_works
 
@@ -68,13 +67,12 @@ def write_row(name: str, checkpoint: Checkpoint, cut: Cut, dev: Path, output: Pa
     if output.exists():
         row = json.loads(output.read_text())
     else:
-        validation = checkpoint.validation()
-        held = score([work.document for work in validation])
-        assessed = findable_labels(checkpoint, validation, held)
+        held = score([work.document for work in checkpoint.validation_works])
+        fit = fit_thresholds(checkpoint.validation, held)
         row = {
             "name": name,
             "bytes": sum(weights.nbytes for weights in model.parameters()),
-            "thresholds": fit_thresholds(validation, held, assessed)["normal"],
+            "thresholds": fit.only(fit.assessed)["normal"],
             "scores": score(works).tolist(),
         }
     torch.set_num_threads(1)

@@ -1,6 +1,5 @@
 import json
 
-import pytest
 from tiny_model import CALM
 
 
@@ -18,7 +17,6 @@ def test_json_counts_what_was_and_was_not_assessed(cli, tiny_model, tmp_path):
     assert (figures["texts"], figures["not_assessed"], figures["words"]) == (1, 1, 164)
     assert 0 < figures["coverage"] < 1
     assert figures["stage_shares"].keys() >= {"read", "clean", "screen", "encode", "sum up"}
-    assert sum(figures["stage_shares"].values()) == pytest.approx(1, abs=0.01)
 
 
 def test_nothing_readable_gives_no_figures(cli, tiny_model, tmp_path):

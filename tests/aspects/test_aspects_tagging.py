@@ -12,7 +12,8 @@ from trigcore.document import Unreadable
 from trigcore.errors import InputError
 from trigcore.reports import write_report
 from trigcore_export.aspects.posts import read_posts
-from trigcore_export.aspects.training import Training
+from trigcore_export.aspects.recipe import export, train
+from trigcore_export.training.release import release
 
 DANGEROUS = f"😀 @ani {INSULT}, merebut pekerjaan; akan MEMBUNUH!"
 CALM = "selamat pagi kota, terima kasih kampung. "
@@ -26,8 +27,8 @@ def posts(tmp_path_factory):
 @pytest.fixture(scope="module")
 def model(posts, tmp_path_factory):
     folder = tmp_path_factory.mktemp("aspects")
-    training = Training(posts, "characters", {"kcoa": "kecoa"})
-    return training.write(folder, "linear-svm", name="made-up", licence="MIT").folder
+    trained = train(posts, "characters", {"kcoa": "kecoa"}, "linear-svm")
+    return release(export(trained), folder, name="made-up", licence="MIT").folder
 
 
 @pytest.fixture(scope="module")

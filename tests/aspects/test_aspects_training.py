@@ -3,29 +3,26 @@ import gzip
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from made_up_posts import INSULT, post, write_posts
 from scipy import sparse
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import LinearSVC
 
 from trigcore import SetupError, Tagger
-from trigcore.pipelines.aspects.tfidf import Matrix
 from trigcore.runtime.session import Session
-from trigcore_export.aspects.classifiers import CLASSIFIERS
-from trigcore_export.aspects.graph import Graph
+from trigcore_export.aspects.classifiers import CLASSIFIERS, Linear
+from trigcore_export.aspects.graph import Graph, run_graph
 from trigcore_export.aspects.posts import Post, read_posts
-from trigcore_export.aspects.training import Training
+from trigcore_export.aspects.recipe import export, train
 from trigcore_export.aspects.tweets import read_tweets
+from trigcore_export.training.release import release
 
 SHIPPED = Path(__file__).parents[2] / "models" / "dangerous-speech"
-
-
-def run(session, rows):
-    cells = rows.tocoo()
-    places = cells.row.astype(np.int64), cells.col.astype(np.int64)
-    return session.run(Matrix(*places, cells.data, np.array([rows.shape[0]])).inputs())[0]
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
@@ -37,12 +34,35 @@ def test_each_export_agrees_with_the_trained_model(name):
     trained, graph = CLASSIFIERS[name](rows[:120], truth[:120]), Graph()
     session = Session(graph.serialise(trained.export(graph), 2))
 
-    exported, expected = run(session, rows), trained.margins(rows)
+    exported, expected = run_graph(session, rows), trained.margins(rows)
     assert np.ptp(expected[120:], axis=0).all()
-    # Linear weights are stored in half precision.
-    np.testing.assert_allclose(exported, expected, atol=2e-4 * np.abs(expected).max() + 1e-3)
-    alone = [run(session, rows[at]) for at in range(200)]
+    np.testing.assert_allclose(exported, expected, atol=1e-4)
+    alone = [run_graph(session, rows[at]) for at in range(200)]
     np.testing.assert_array_equal(np.vstack(alone), exported)
+
+
+def test_linear_margins_are_scikit_learns_in_half_precision():
+    dense = np.random.default_rng(0).random((40, 9))
+    rows, truth = sparse.csr_matrix(dense), dense[:, :1] > 0.5
+    svm, bayes = (model.fit(rows, truth[:, 0]) for model in (LinearSVC(), MultinomialNB()))
+    odds = np.diff(bayes.predict_joint_log_proba(rows))
+    for model, expected in (svm, svm.decision_function(rows)[:, None]), (bayes, odds):
+        np.testing.assert_allclose(Linear(model, rows, truth).margins(rows), expected, atol=3e-3)
+
+
+def test_an_aspect_that_was_not_learnt_is_not_assessed_and_shifts_no_other(tmp_path):
+    posts = read_posts(write_posts(tmp_path / "w.jsonl", 400))
+    hateful = [each for each in posts if each.hate]
+    # Seven copies of one post among many that lack the label: nothing tells them apart.
+    plain = Post(INSULT, True, frozenset())
+    noise = [replace(plain, aspects=frozenset({"social-context"}))] * 7 + [plain] * 200
+    others = [each for each in hateful if "social-context" not in each.aspects]
+    harmless = [each for each in posts if not each.hate]
+    trained = train(noise + others + harmless, "words", {}, "linear-svm")
+    bundle = release(export(trained), tmp_path / "model", licence="MIT")
+    assert "social-context" in set(trained.aspects.learnt) & set(bundle.not_assessed)
+    result = Tagger(bundle).tag(f"{INSULT} seperti kecoa")
+    assert [finding.label for finding in result.warnings] == ["dehumanization"]
 
 
 def test_a_user_trains_on_their_own_posts_and_tags_with_the_result(cli, tmp_path):
@@ -91,7 +111,7 @@ def test_an_unsure_post_teaches_only_what_is_sure(tmp_path):
 def test_too_few_examples_are_refused(harmless, message):
     posts = [Post(INSULT, True, frozenset())] * 9 + [Post("pagi", False, None)] * harmless
     with pytest.raises(SetupError, match=message):
-        Training(posts, "words", {})
+        train(posts, "words", {}, "linear-svm")
 
 
 def test_the_public_csv_is_joined_to_its_labels_without_duplicates(tmp_path):

@@ -1,6 +1,5 @@
 import json
 import tracemalloc
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +8,7 @@ from tiny_encoder import write_works
 from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
 from trigcore_export.training.checkpoint import resume_or_start
-from trigcore_export.training.release import Exported, release
-from trigcore_export.training.thresholds import best_threshold
+from trigcore_export.training.saving import fingerprint
 from trigcore_export.training.works import scan_works
 
 
@@ -103,30 +101,27 @@ def test_a_checkpoint_serves_one_run(path, tmp_path):
         pass
 
 
-def test_a_threshold_lies_between_scores():
-    truth, scores = np.array([1, 1, 0, 0, 1, 0], bool), np.array([0.9, 0.8, 0.6, 0.5, 0.4, 0.2])
-    assert best_threshold(truth, scores) == pytest.approx(0.7)
-    assert best_threshold(truth, scores, recall_weight=2) == pytest.approx(0.3)
-
-
-def test_release_verifies_the_graphs(path, tmp_path):
+def test_a_checkpoint_refuses_an_input_that_changed_in_place(path, tmp_path):
+    (encoder := tmp_path / "encoder").mkdir()
+    (encoder / "weights").write_text("first")
     with resume_or_start(tmp_path / "run", "topics", {}, scan_works(path)) as checkpoint:
-        right = 0.2 + 0.6 * checkpoint.validation().truth
+        checkpoint.depend_on("encoder", encoder)
+        checkpoint.depend_on("encoder", encoder.rename(moved := tmp_path / "moved"))
+        (moved / "weights").write_text("other")
+        with pytest.raises(SetupError, match="another encoder"):
+            checkpoint.depend_on("encoder", moved)
 
-    def released(threshold=None, **changes):
-        exported = replace(Exported({}, {}, right, right, right), **changes)
-        return release(checkpoint, exported, tmp_path / "model", threshold, "MIT")
 
-    for wrong in right + 2e-4, right * np.nan:
-        with pytest.raises(SetupError, match="off the trained model"):
-            released(float_scores=wrong)
-    with pytest.raises(SetupError, match="in int8"):
-        released(int8_scores=1 - right)
-    with pytest.raises(SetupError, match="No label reaches"):
-        released(threshold=0.9)
-    assert not (tmp_path / "model").exists()
-    assert "int8" not in released(int8_scores=1 - right, int8_files={"int8": b""}).hashes
-    bundle = released(int8_scores=right / 2, int8_files={"int8": b""})
-    assert "int8" in bundle.hashes
-    assert bundle.thresholds["normal"]["fire"] == pytest.approx(0.25)
-    assert bundle.in_float().thresholds["normal"]["fire"] == pytest.approx(0.5)
+def test_a_fingerprint_tells_inputs_apart():
+    zeros = np.zeros(4, np.int8)
+    inputs = (
+        ["ab"],
+        ["a", "b"],
+        [b"ab"],
+        [zeros],
+        [zeros + 1],
+        [zeros.reshape(2, 2)],
+        [{"a": zeros}],
+    )
+    assert len({fingerprint(*each) for each in inputs}) == len(inputs)
+    assert fingerprint(zeros) == fingerprint(zeros.copy())

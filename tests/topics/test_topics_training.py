@@ -101,10 +101,12 @@ def test_each_variant_trains_on_reused_features(works, first, tmp_path, options,
 def test_tagging_gives_the_scores_that_export_verified(first):
     checkpoint, tagger = open_checkpoint(first), Tagger(first.with_name("e1"))
     exported = recipe.export(checkpoint)
-    for text, expected in zip(checkpoint.validation().texts(), exported.int8_scores, strict=True):
+    for text, expected in zip(
+        checkpoint.validation_works.texts(), exported.int8_scores, strict=True
+    ):
         if text:
             assert list(tagger.tag(text).scores.values()) == pytest.approx(expected[:3], abs=1e-4)
-    assert np.abs(exported.int8_scores - exported.trained_scores).max() < 0.02
+    assert np.abs(exported.int8_scores - exported.float_scores).max() < 0.02
 
 
 def test_export_refuses_a_graph_that_differs_from_the_trained_model(first, tmp_path):

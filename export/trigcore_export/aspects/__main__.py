@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from trigcore_export.aspects.training import Training
+from trigcore_export.aspects.recipe import export, train
 from trigcore_export.aspects.tweets import LABELS, LICENCE, read_public_slang, read_tweets
+from trigcore_export.training.release import release
 
 
 def main() -> None:
@@ -19,9 +20,9 @@ def main() -> None:
         slang = read_public_slang(arguments.slang)
     except (OSError, ValueError) as error:
         parser.error(str(error))
-    training = Training([tweet for tweet in tweets if not tweet.test], "characters", slang)
-    bundle = training.write(
-        arguments.output, "linear-svm", name="dangerous-speech", licence=LICENCE
+    trained = train([t for t in tweets if not t.test], "characters", slang, "linear-svm")
+    bundle = release(
+        export(trained), arguments.output, name="dangerous-speech", licence=LICENCE, card=False
     )
     print(bundle.id)
 

@@ -40,26 +40,20 @@ class Classifier(Protocol):
 
 class Linear:
     def __init__(self, estimator: Any, rows: csr_matrix, truth: Truth) -> None:
-        self._models = [clone(estimator).fit(rows, column) for column in truth.T]
+        lines = (_line(clone(estimator).fit(rows, column)) for column in truth.T)
+        weights, biases = zip(*lines, strict=True)
+        # Half precision halves the file. Rounding here lets validation judge the stored weights.
+        self._weights, self._biases = np.array(weights, np.float16).T, np.array(biases, np.float32)
 
     def margins(self, rows: csr_matrix) -> Floats:
-        return np.column_stack(
-            [
-                np.diff(model.predict_joint_log_proba(rows))
-                if isinstance(model, MultinomialNB)
-                else model.decision_function(rows)
-                for model in self._models
-            ]
-        )
+        return np.asarray(rows @ self._weights.astype(np.float64) + self._biases)
 
     def export(self, graph: Graph) -> str:
-        weights, biases = zip(*map(_line, self._models), strict=True)
-        # Half precision halves the file; ONNX Runtime widens it once, on loading.
-        table = graph.add("Cast", np.array(weights, np.float16).T, to=TensorProto.FLOAT)
+        table = graph.add("Cast", self._weights, to=TensorProto.FLOAT)
         votes = graph.add("Mul", graph.add("Gather", table, "columns"), graph.column("values"))
-        empty = graph.zeros(len(biases))
+        empty = graph.zeros(len(self._biases))
         sums = graph.add("ScatterND", empty, graph.column("rows"), votes, reduction="add")
-        return graph.add("Add", sums, np.array(biases, np.float32))
+        return graph.add("Add", sums, self._biases)
 
 
 def _line(model: Any) -> tuple[Floats, float]:

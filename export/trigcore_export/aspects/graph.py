@@ -3,7 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
+from scipy.sparse import csr_matrix
 
+from trigcore.pipelines.aspects.tfidf import Matrix
+from trigcore.runtime.session import Session
 from trigcore_export.graphs import builder
 
 
@@ -35,3 +38,9 @@ class Graph(builder.Graph):
         cells = self.add("Concat", self.column("rows"), self.column(columns), axis=1)
         padded = self.add("ScatterND", self.zeros(len(terms) + 1), cells, "values", reduction="add")
         return self.add("Gather", padded, np.arange(len(terms), dtype=np.int64), axis=1)
+
+
+def run_graph(session: Session, rows: csr_matrix) -> NDArray[np.float32]:
+    cells = rows.tocoo()
+    indices = cells.row.astype(np.int64), cells.col.astype(np.int64)
+    return session.run(Matrix(*indices, cells.data, np.array([rows.shape[0]])).inputs())[0]

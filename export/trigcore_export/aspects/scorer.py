@@ -1,48 +1,61 @@
-"""A classifier with its margins turned into scores, and a threshold for each label."""
+"""A classifier whose margins are calibrated into scores."""
+
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from trigcore.evaluation import precision_recall
-from trigcore.runtime.bundle import Sensitivity
+from trigcore.runtime.session import Session
 from trigcore_export.aspects.classifiers import CLASSIFIERS, Floats, Truth
-from trigcore_export.aspects.graph import Graph
+from trigcore_export.aspects.graph import Graph, run_graph
+from trigcore_export.training.thresholds import Validation, fit_thresholds
 
 FOLDS = 5
-# In log odds, from the threshold that gives the best F1.
-SHIFTS: dict[Sensitivity, float] = {"low": 1.0, "normal": 0.0, "high": -1.0}
+# With a label and without it, so that every fold has both kinds to learn from.
+FEWEST_POSTS = 7
+
+
+def learnable(truth: Truth) -> Truth:
+    return np.asarray(np.minimum(truth.sum(axis=0), (~truth).sum(axis=0)) >= FEWEST_POSTS)
 
 
 class Scorer:
-    """Scale and thresholds come from cross-validation: a model is too sure of what it has seen."""
+    """It is validated on every post, each scored by a model that learnt from the other folds."""
 
-    def __init__(self, classifier: str, rows: csr_matrix, truth: Truth) -> None:
-        fit = CLASSIFIERS[classifier]
-        folds, unseen = _folds(truth), np.empty(truth.shape)
+    def __init__(
+        self, classifier: str, rows: csr_matrix, labels: Sequence[str], truth: Truth
+    ) -> None:
+        kept, train = learnable(truth), CLASSIFIERS[classifier]
+        self.classifier, self.learnt = classifier, list(compress(labels, kept))
+        targets = truth[:, kept]
+        folds, margins = _folds(targets), np.empty(targets.shape)
         for fold in range(FOLDS):
             held = folds == fold
-            unseen[held] = fit(rows[~held], truth[~held]).margins(rows[held])
-        self._classifier = fit(rows, truth)
-        self._slopes, self._offsets = np.array(list(map(_scale, unseen.T, truth.T))).T
-        scores = expit(unseen * self._slopes + self._offsets)
-        self._thresholds, self.f1 = np.array(list(map(_best_cut, scores.T, truth.T))).T
+            margins[held] = train(rows[~held], targets[~held]).margins(rows[held])
+        self._model = train(rows, targets)
+        self._slopes, self._offsets = np.array(list(map(_scale, margins.T, targets.T))).T
+
+        known = np.broadcast_to(kept, truth.shape)
+        self.validation = Validation(tuple(labels), truth, known, truth.sum(axis=0).tolist())
+        self.validation_scores = np.zeros(truth.shape)
+        self.validation_scores[:, kept] = expit(margins * self._slopes + self._offsets)
+        self.fit = fit_thresholds(self.validation, self.validation_scores)
 
     def scores(self, rows: csr_matrix) -> Floats:
-        scores: Floats = expit(self._classifier.margins(rows) * self._slopes + self._offsets)
-        return scores
+        """A column for each label in `learnt`."""
+        return np.asarray(expit(self._model.margins(rows) * self._slopes + self._offsets))
 
-    def thresholds(self, level: Sensitivity) -> list[float]:
-        shifted = expit(logit(self._thresholds) + SHIFTS[level])
-        return [round(float(threshold), 4) for threshold in shifted.clip(0.0001, 0.9999)]
-
-    def to_onnx(self) -> bytes:
-        graph = Graph()
-        scaled = graph.add("Mul", self._classifier.export(graph), self._slopes.astype(np.float32))
+    def export(self, labels: Sequence[str], sample: csr_matrix) -> tuple[bytes, Floats]:
+        """A graph that scores those labels, and its errors on the sample."""
+        graph, columns = Graph(), np.array([*map(self.learnt.index, labels)], np.int64)
+        scaled = graph.add("Mul", self._model.export(graph), self._slopes.astype(np.float32))
         scores = graph.add("Sigmoid", graph.add("Add", scaled, self._offsets.astype(np.float32)))
-        return graph.serialise(scores, len(self._slopes))
+        content = graph.serialise(graph.add("Gather", scores, columns, axis=1), len(columns))
+        return content, run_graph(Session(content), sample) - self.scores(sample)[:, columns]
 
 
 def _folds(truth: Truth) -> NDArray[np.intp]:
@@ -56,11 +69,3 @@ def _scale(margins: Floats, truth: Truth) -> tuple[float, float]:
     """Platt's scaling, which makes a score roughly a probability."""
     line = LogisticRegression(C=100).fit(margins[:, None], truth)
     return line.coef_[0, 0], line.intercept_[0]
-
-
-def _best_cut(scores: Floats, truth: Truth) -> tuple[float, float]:
-    """The threshold with the best F1, midway between two posts' scores, and that F1."""
-    precisions, recalls = precision_recall(truth, scores)
-    f1 = 2 * precisions * recalls / np.maximum(precisions + recalls, 1e-9)
-    levels, best = [*np.unique(scores)[::-1], 0.0], int(f1.argmax())
-    return (levels[best] + levels[best + 1]) / 2, f1[best]

@@ -16,8 +16,8 @@ from trigcore_export.hierarchical.store import Features, Integers
 from trigcore_export.training.checkpoint import Checkpoint
 from trigcore_export.training.hardware import training_device
 from trigcore_export.training.progress import note, track
-from trigcore_export.training.thresholds import best_f1
-from trigcore_export.training.works import Works
+from trigcore_export.training.thresholds import Scores, best_threshold, f1_score
+from trigcore_export.training.works import Flags, Works
 
 LEARNING_RATE = 0.01
 # On PAN's corpus, labels 15 to 32 and no others are rarer than this.
@@ -83,7 +83,7 @@ def _train(checkpoint: Checkpoint, works: Works, features: Features) -> LabelHea
             scores = logits.sigmoid().cpu().numpy()
             for label, loss in enumerate(losses(logits, validation).tolist()):
                 known = works.known[validation, label]
-                f1 = best_f1(works.truth[validation, label][known], scores[known, label])
+                f1 = _best_f1(works.truth[validation, label][known], scores[known, label])
                 if (f1, -loss) > merits[label]:
                     merits[label] = f1, -loss
                     for kept, latest in zip(best.parameters(), heads.parameters(), strict=True):
@@ -92,6 +92,10 @@ def _train(checkpoint: Checkpoint, works: Works, features: Features) -> LabelHea
         with checkpoint.writing(_STATE) as path:
             torch.save([heads.state_dict(), best.state_dict(), merits, epoch + 1], path)
     return best.cpu()
+
+
+def _best_f1(truth: Flags, scores: Scores) -> float:
+    return float(f1_score(truth, scores >= best_threshold(truth, scores))) if truth.any() else 0.0
 
 
 def _untrained(works: Works, features: Features, training: Integers, seed: int) -> LabelHeads:

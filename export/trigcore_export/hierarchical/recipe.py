@@ -40,6 +40,8 @@ logging.set_verbosity(logging.log_levels["error"])
 
 def train(checkpoint: Checkpoint, works: Works) -> None:
     checkpoint.step("text", lambda path: _write_text_files(path, checkpoint, works))
+    if (pretrained := Path(checkpoint.settings["encoder"])).is_dir():
+        checkpoint.depend_on("encoder", pretrained)
     windows = _cut_works(checkpoint, works, "Cutting windows")
     tokens = Tokens(checkpoint.step("windows", lambda path: write_tokens(path, windows)))
     if (
@@ -61,7 +63,7 @@ def export(checkpoint: Checkpoint) -> Exported:
     note("Exporting the graphs.")
     encoders = _encoder_files(checkpoint)
     files |= {"heads.onnx": heads.graph(), FLOAT_ENCODER: encoders[FLOAT_ENCODER]}
-    works = checkpoint.validation()
+    works = checkpoint.validation_works
     in_onnx = Heads(files["heads.onnx"], "cpu", settings["longest_run"])
 
     def trained_scores() -> Scores:
@@ -88,11 +90,14 @@ def export(checkpoint: Checkpoint) -> Exported:
             return np.array(list(ordered_map(score, cut, by_work, threads + 1)))
 
     unread = np.zeros(len(works.labels), np.float32)
+    float_scores = onnx_scores(FLOAT_ENCODER)
     return Exported(
-        files,
-        settings,
-        trained_scores(),
-        float_scores=onnx_scores(FLOAT_ENCODER),
+        pipeline=checkpoint.pipeline,
+        files=files,
+        settings=settings,
+        validation=checkpoint.validation,
+        float_errors=float_scores - trained_scores(),
+        float_scores=float_scores,
         int8_scores=onnx_scores(INT8_ENCODER),
         int8_files={INT8_ENCODER: encoders[INT8_ENCODER]},
     )

@@ -10,7 +10,7 @@ from trigcore.pipelines.topics.features import Floats
 from trigcore_export.topics import networks
 from trigcore_export.topics.groups import dominant_labels
 from trigcore_export.topics.table import Table
-from trigcore_export.training.thresholds import f1_by_label
+from trigcore_export.training.thresholds import f1_score
 from trigcore_export.training.works import Flags, Works
 
 Variant = Literal["s", "e1", "e2", "tuned"]
@@ -53,6 +53,6 @@ def score_validation(table: Table, inputs: Floats, layers: networks.Layers) -> F
 
 def choose_best(validation: Works, tried: Sequence[Floats]) -> NDArray[np.intp]:
     """For each label, the scores with the best F1. A tie goes to the first, which misses least."""
-    fixed = dict.fromkeys(validation.labels, PAPERS_THRESHOLD)
-    f1 = [list(f1_by_label(validation, scores, {"normal": fixed}).values()) for scores in tried]
+    warned = ((scores >= PAPERS_THRESHOLD) & validation.known for scores in tried)
+    f1 = [f1_score(validation.truth, each) for each in warned]
     return np.asarray(np.argmax(f1, axis=0))

@@ -75,7 +75,7 @@ def _write_heads(
         for number, lambdas in enumerate(heads.lambdas_to_try(settings["variant"], works))
     ]
     scores = [heads.score_validation(table, inputs, named_layers(each)) for each in tried]
-    best = heads.choose_best(checkpoint.validation(), scores)
+    best = heads.choose_best(checkpoint.validation_works, scores)
     chosen: dict[str, Any] = {
         name: np.stack([tried[choice][name][label] for label, choice in enumerate(best)])
         for name in tried[0]
@@ -89,7 +89,9 @@ def export(checkpoint: Checkpoint) -> Exported:
     trained_scores = heads.score_validation(table, table.inputs(first.pop("scores")), layers)
     in_float, in_int8 = (write_stack(table.scaling, first, layers, int8=on) for on in (False, True))
     copied = (VECTORS, TOPICS, COMMON_WORDS)
+    float_scores = _run(in_float, table)
     return Exported(
+        pipeline=checkpoint.pipeline,
         files={name: checkpoint.finished(name).read_bytes() for name in copied}
         | {FLOAT_GRAPH: in_float},
         int8_files={INT8_GRAPH: in_int8},
@@ -102,8 +104,9 @@ def export(checkpoint: Checkpoint) -> Exported:
             "window_overlap": WINDOW_OVERLAP,
             "stop_words": STOP_WORDS.split(),
         },
-        trained_scores=trained_scores,
-        float_scores=_run(in_float, table),
+        validation=checkpoint.validation,
+        float_errors=float_scores - trained_scores,
+        float_scores=float_scores,
         int8_scores=_run(in_int8, table),
     )
 

@@ -1,28 +1,26 @@
-"""A training run's folder. Whatever is in it under its own name is whole."""
+"""A training run's folder, which only a run with the same works and settings may resume."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from importlib import import_module
+from functools import cached_property
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from trigcore.errors import SetupError
 from trigcore_export.training.progress import note
-from trigcore_export.training.saving import PARTIAL, made_once, writing
+from trigcore_export.training.saving import PARTIAL, fingerprint, made_once, writing
+from trigcore_export.training.thresholds import Validation
 from trigcore_export.training.works import Works, scan_works
 
-if TYPE_CHECKING:
-    from trigcore_export.training.release import Exported
-
-RESUMABLE = ("hierarchical", "topics")
 _RECORD = "checkpoint.json"
 _VALIDATION = "validation.jsonl"
 _LOCK = "lock"
+_INPUT = "fingerprint-{}.txt"
 
 
 @dataclass(frozen=True)
@@ -47,23 +45,21 @@ class Checkpoint:
             )
         return self.folder / name
 
-    def validation(self) -> Works:
-        """A copy of the validation works, so that export needs nothing but this folder."""
+    def depend_on(self, name: str, *inputs: object) -> None:
+        """Refuse to go on if inputs besides the works and settings differ from the first run's."""
+        now = fingerprint(*inputs)
+        if self.step(_INPUT.format(name), lambda path: path.write_text(now)).read_text() != now:
+            raise _made_with(self.folder, f"another {name}")
+
+    @cached_property
+    def validation_works(self) -> Works:
+        """A copy, so that export needs nothing but this folder."""
         return scan_works(self.finished(_VALIDATION), self.labels)
 
-
-class Recipe(Protocol):
-    """What `trigcore_export.<pipeline>.recipe` offers."""
-
-    def train(self, checkpoint: Checkpoint, works: Works) -> None: ...
-
-    def export(self, checkpoint: Checkpoint) -> "Exported": ...
-
-
-def recipe_for(pipeline: str) -> Recipe:
-    if pipeline not in RESUMABLE:
-        raise SetupError(f"This trigcore cannot export the pipeline {pipeline!r}.")
-    return cast(Recipe, import_module(f"trigcore_export.{pipeline}.recipe"))
+    @property
+    def validation(self) -> Validation:
+        works = self.validation_works
+        return Validation(self.labels, works.truth, works.known, self.positives)
 
 
 def open_checkpoint(folder: Path) -> Checkpoint:
@@ -87,7 +83,7 @@ def resume_or_start(
         "positives": positives.tolist(),
     }
     folder.mkdir(parents=True, exist_ok=True)
-    # A run that failed before its first step, say on a misspelt option, has no claim on it.
+    # A run that failed before its first step, say on a misspelt option, is started afresh.
     names = {path.name for path in folder.iterdir()} - {_LOCK, PARTIAL}
     if resumes := names - {_RECORD, _VALIDATION} if _RECORD in names else names:
         _refuse_another_run(folder, record)
@@ -118,12 +114,14 @@ def _refuse_another_run(folder: Path, record: Mapping[str, Any]) -> None:
     was, now = ({"pipeline": run["pipeline"], **run["settings"]} for run in (earlier, record))
     changed = [name for name in was | now if was.get(name) != now.get(name)]
     if changed:
-        difference = f"{changed[0]} {was.get(changed[0])!r:.60}, not {now.get(changed[0])!r:.60}"
-    elif earlier["works"] != record["works"]:
-        difference = "other works or labels"
-    else:
-        return
-    raise SetupError(
+        name = changed[0]
+        raise _made_with(folder, f"{name} {was.get(name)!r:.60}, not {now.get(name)!r:.60}")
+    if earlier["works"] != record["works"]:
+        raise _made_with(folder, "other works or labels")
+
+
+def _made_with(folder: Path, difference: str) -> SetupError:
+    return SetupError(
         f"The checkpoint in {folder} was made with {difference}. "
         "Remove it, or choose another --checkpoint."
     )

@@ -1,120 +1,141 @@
-"""An exported model becomes a bundle only if it scores as the trained one does."""
+"""The one way to a bundle: check the graphs, fit the thresholds, write the folder."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from itertools import compress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
 from trigcore.runtime.bundle import Bundle, write_bundle
-from trigcore_export.training.checkpoint import Checkpoint
 from trigcore_export.training.progress import note
-from trigcore_export.training.thresholds import Scores, f1_by_label, fit_thresholds
-from trigcore_export.training.works import Works
+from trigcore_export.training.thresholds import (
+    FEWEST_EXAMPLES,
+    LEAST_F1,
+    Fit,
+    Scores,
+    Validation,
+    fit_thresholds,
+)
 
 FLOAT_TOLERANCE = 1e-4
 INT8_F1_TOLERANCE = 0.01
-# Below this on validation, silence about a label would tell a reader nothing.
-LEAST_F1 = 0.15
-# With fewer in training, a label passes validation only by luck.
-FEWEST_EXAMPLES = 4
-# Results give scores to this many places, and it is those that meet the thresholds.
-PLACES = 4
+CARD = "README.md"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Exported:
-    """A bundle's parts, and three ways of scoring the checkpoint's validation works."""
+    """What a pipeline's `export` gives: a bundle's parts, and the evidence that they work."""
 
+    pipeline: str
     files: Mapping[str, bytes]
+    """A `README.md` among them is the model's own card."""
     settings: Mapping[str, Any]
-    trained_scores: Scores
+    validation: Validation
+    float_errors: NDArray[np.floating[Any]]
+    """The float graph's scores minus the trained model's, on any typical inputs."""
     float_scores: Scores
+    """Of the validation works."""
     int8_scores: Scores | None = None
-    """None if the float graph is the only one."""
+    """None if there is no int8 graph."""
     int8_files: Mapping[str, bytes] = field(default_factory=dict)
-    """Left out if they lose too much. The pipeline must then run its float graph on the CPU."""
+    """Left out if int8 loses too much, for a pipeline that can then run in float on the CPU."""
+    descriptions: Mapping[str, str] = field(default_factory=lambda: PAN_LABELS)
+    """A label that is missing here gets none."""
+    runs_on_cuda: bool = True
 
 
 def release(
-    checkpoint: Checkpoint, exported: Exported, output: Path, threshold: float | None, licence: str
+    exported: Exported,
+    output: Path,
+    *,
+    licence: str,
+    name: str | None = None,
+    threshold: float | None = None,
+    card: bool = True,
 ) -> Bundle:
-    works = checkpoint.validation()
-    difference = float(np.abs(exported.trained_scores - exported.float_scores).max())
+    """`threshold` fixes the `normal` level. With `card`, a model without a card is given one."""
+    validation = exported.validation
+    verification = {"float_largest_difference": _check_float(exported)}
+    in_float = on_cpu = fit_thresholds(validation, exported.float_scores, threshold)
+    verification["float_macro_f1"] = _macro_f1(validation, in_float)
+    files = dict(exported.files)
+    if exported.int8_scores is not None:
+        in_int8 = fit_thresholds(validation, exported.int8_scores, threshold)
+        if _check_int8(exported, in_float, in_int8):
+            on_cpu, files = in_int8, files | dict(exported.int8_files)
+            verification["int8_macro_f1"] = _macro_f1(validation, in_int8)
+    assessed = require_assessed(on_cpu)
+    if card and CARD not in files:
+        files[CARD] = _card(exported, on_cpu, licence).encode()
+    return write_bundle(
+        output,
+        name=name or exported.pipeline,
+        pipeline=exported.pipeline,
+        labels={label: exported.descriptions.get(label, "") for label in validation.labels},
+        thresholds=on_cpu.only(assessed),
+        float_thresholds=in_float.only(assessed) if exported.runs_on_cuda else None,
+        settings={**exported.settings, "verification": verification},
+        licence=licence,
+        files=files,
+    )
+
+
+def require_assessed(fit: Fit) -> list[str]:
+    if not fit.assessed:
+        raise SetupError(
+            f"No label reaches an F1 of {LEAST_F1} on validation with {FEWEST_EXAMPLES} or more "
+            "positives in training. No model was written."
+        )
+    return fit.assessed
+
+
+def _check_float(exported: Exported) -> float:
+    difference = float(np.abs(exported.float_errors).max())
     if not difference <= FLOAT_TOLERANCE:
         raise SetupError(
             f"The float graph's scores are up to {difference:.2g} off the trained model's, "
             f"over the limit of {FLOAT_TOLERANCE}. No model was written."
         )
-    in_float = exported.float_scores.astype(np.float64).round(PLACES)
-    on_cpu = in_float
-    if exported.int8_scores is not None:
-        on_cpu = exported.int8_scores.astype(np.float64).round(PLACES)
-
-    float_f1, f1 = (_f1(checkpoint, works, scores, threshold) for scores in (in_float, on_cpu))
-    float_macro, macro = (sum(each.values()) / len(works.labels) for each in (float_f1, f1))
-    if float_macro - macro > INT8_F1_TOLERANCE:
-        loss = f"Macro F1 falls from {float_macro:.4f} to {macro:.4f} in int8, over the limit."
-        if not exported.int8_files:
-            raise SetupError(f"{loss} No model was written.")
-        note(f"{loss} The model will run in float, which is slower.")
-        in_float_only = replace(exported, int8_scores=None, int8_files={})
-        return release(checkpoint, in_float_only, output, threshold, licence)
-    assessed = findable_labels(checkpoint, works, on_cpu, threshold)
-    if not assessed:
-        raise SetupError(
-            f"No label reaches an F1 of {LEAST_F1} on validation with {FEWEST_EXAMPLES} or more "
-            "positives in training. No model was written."
-        )
-    verification = {"float_largest_difference": difference, "float_macro_f1": round(float_macro, 4)}
-    if exported.int8_scores is not None:
-        verification["int8_macro_f1"] = round(macro, 4)
-    card = _card(checkpoint, works, f1, licence)
-    return write_bundle(
-        output,
-        name=checkpoint.pipeline,
-        pipeline=checkpoint.pipeline,
-        labels={label: PAN_LABELS.get(label, "") for label in works.labels},
-        thresholds=fit_thresholds(works, on_cpu, assessed, threshold),
-        float_thresholds=fit_thresholds(works, in_float, assessed, threshold),
-        settings={**exported.settings, "verification": verification},
-        licence=licence,
-        files={**exported.files, **exported.int8_files, "README.md": card.encode()},
-    )
+    for scores in exported.float_scores, exported.int8_scores:
+        if scores is not None and not np.isfinite(scores).all():
+            raise SetupError("A graph gives scores that are not numbers. No model was written.")
+    return difference
 
 
-def findable_labels(
-    checkpoint: Checkpoint, works: Works, scores: Scores, normal: float | None = None
-) -> list[str]:
-    """Those that the model has shown it can find in the validation works."""
-    return [label for label, f1 in _f1(checkpoint, works, scores, normal).items() if f1 >= LEAST_F1]
+def _check_int8(exported: Exported, in_float: Fit, in_int8: Fit) -> bool:
+    """Whether the int8 graph is good enough to keep."""
+    before, after = (_macro_f1(exported.validation, fit) for fit in (in_float, in_int8))
+    if before - after <= INT8_F1_TOLERANCE:
+        return True
+    loss = f"Macro F1 falls from {before:.4f} to {after:.4f} in int8, over the limit."
+    if not exported.int8_files:
+        raise SetupError(f"{loss} No model was written.")
+    note(f"{loss} The model will run in float, which is slower.")
+    return False
 
 
-def _f1(
-    checkpoint: Checkpoint, works: Works, scores: Scores, normal: float | None
-) -> dict[str, float]:
-    seen = works.truth.any(axis=0) & (np.array(checkpoint.positives) >= FEWEST_EXAMPLES)
-    labels = compress(works.labels, seen)
-    return f1_by_label(works, scores, fit_thresholds(works, scores, labels, normal))
+def _macro_f1(validation: Validation, fit: Fit) -> float:
+    return round(sum(fit.f1.values()) / len(validation.labels), 4)
 
 
-def _card(checkpoint: Checkpoint, works: Works, f1: Mapping[str, float], licence: str) -> str:
-    counts = zip(works.labels, checkpoint.positives, works.truth.sum(axis=0), strict=True)
+def _card(exported: Exported, fit: Fit, licence: str) -> str:
+    held = exported.validation
+    counts = zip(held.labels, held.training_positives, held.positives, strict=True)
     lines = [
-        f"# A `{checkpoint.pipeline}` model for trigcore",
+        f"# A trigcore model of the `{exported.pipeline}` pipeline",
         "",
         f"Licence: {licence}",
         "",
-        f"F1 is on the {len(works):,} validation works. They also chose the thresholds, so expect",
-        f"less on new works. A label under {LEAST_F1} is not assessed, and one with fewer than",
-        f"{FEWEST_EXAMPLES} training positives counts 0.",
+        f"F1 is on the {len(held.truth):,} validation works. They also chose the thresholds, so",
+        f"expect less on new works. A label under {LEAST_F1} is not assessed, and one with fewer",
+        f"than {FEWEST_EXAMPLES} training positives counts 0.",
         "",
         "| label | training positives | validation positives | F1 |",
         "| --- | ---: | ---: | ---: |",
-        *(f"| {name} | {seen} | {held} | {f1.get(name, 0):.2f} |" for name, seen, held in counts),
+        *(f"| {label} | {a} | {b} | {fit.f1.get(label, 0):.2f} |" for label, a, b in counts),
     ]
     return "\n".join(lines) + "\n"

@@ -1,12 +1,36 @@
-"""Files of a training run. Whatever lies under its own name is whole, however the run stopped."""
+"""Atomic writes for a training run: a file that exists is complete, however the run stopped."""
 
+import hashlib
+import json
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
 PARTIAL = "partial"
+
+
+def fingerprint(*inputs: object) -> str:
+    """A digest of JSON values, arrays, bytes and paths. A folder counts as its own files."""
+    return hashlib.sha256(json.dumps(inputs, default=_content).encode()).hexdigest()[:16]
+
+
+def _content(value: object) -> object:
+    match value:
+        case Path() if value.is_dir():
+            files = (file for file in sorted(value.iterdir()) if file.is_file())
+            return {file.name: file for file in files if not file.name.startswith(".")}
+        case Path():
+            with value.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        case np.ndarray():
+            return value.dtype.str, value.shape, value.tobytes()
+        case bytes():
+            return hashlib.sha256(value).hexdigest()
+    raise TypeError(f"Cannot fingerprint a {type(value).__name__}.")
 
 
 def made_once(target: Path, write: Callable[[Path], object]) -> Path:

@@ -1,61 +1,128 @@
-"""Each label's thresholds, chosen on the validation works."""
+"""Each label's thresholds, and whether it is assessed at all. Both are decided on validation."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
-from trigcore.evaluation import precision_recall, score_label
-from trigcore.runtime.bundle import SENSITIVITIES, Sensitivity, Thresholds
-from trigcore_export.training.works import Flags, Works
+from trigcore.runtime.bundle import Sensitivity, Thresholds
 
 Scores = NDArray[np.floating[Any]]
 """A row for each work and a column for each label, from 0 to 1."""
 
-# Recall counts this many times as much as precision.
-RECALL_WEIGHTS: dict[Sensitivity, float] = {"low": 0.5, "normal": 1.0, "high": 2.0}
+# The F-score's beta. A missed warning costs a reader more than a false one, even at `normal`.
+RECALL_WEIGHTS: dict[Sensitivity, float] = {"low": 0.7, "normal": 1.4, "high": 3.0}
+# With this many validation positives, a label's truth and its calibrated scores count equally.
+BALANCE_POSITIVES = 10
+# Below this on validation, silence about a label would tell a reader nothing.
+LEAST_F1 = 0.15
+# With fewer positives in training, a label passes validation only by luck.
+FEWEST_EXAMPLES = 4
+# Results give scores to this many places, and it is those that meet the thresholds.
+PLACES = 4
 
 
-def best_threshold(truth: Flags, scores: Scores, recall_weight: float = 1.0) -> float:
-    """The best F-score's threshold, midway between the last score taken and the first left."""
-    precision, recall = precision_recall(truth, scores.astype(np.float64))
-    f_scores = precision * recall / np.maximum(recall_weight**2 * precision + recall, 1e-12)
-    edges = np.append(np.unique(scores)[::-1], 0.0)
-    best = f_scores.argmax()
-    return float(edges[best : best + 2].mean())
+@dataclass(frozen=True)
+class Validation:
+    """The labels of works that the model did not learn from, in the shape of `Scores`."""
+
+    labels: tuple[str, ...]
+    truth: NDArray[np.bool_]
+    known: NDArray[np.bool_]
+    """False where a work is unsure of a label."""
+    training_positives: Sequence[int]
+    """For each label, the training examples that have it."""
+
+    @property
+    def positives(self) -> NDArray[np.int64]:
+        return np.asarray((self.truth & self.known).sum(axis=0))
 
 
-def best_f1(truth: Flags, scores: Scores) -> float:
-    return _f1(truth, scores, best_threshold(truth, scores)) if truth.any() else 0.0
+@dataclass(frozen=True)
+class Fit:
+    thresholds: Thresholds
+    """For the labels with enough positives to judge."""
+    f1: dict[str, float]
+    """Of the same labels, on validation, at the `normal` threshold."""
+
+    @property
+    def assessed(self) -> list[str]:
+        """The labels that the model has shown it can find."""
+        return [label for label, f1 in self.f1.items() if f1 >= LEAST_F1]
+
+    def only(self, labels: Sequence[str]) -> Thresholds:
+        return {
+            level: {label: own[label] for label in labels} for level, own in self.thresholds.items()
+        }
 
 
-def fit_thresholds(
-    works: Works, scores: Scores, labels: Iterable[str], normal: float | None = None
-) -> Thresholds:
-    """`normal` fixes that level. `low` is never below it, nor `high` above."""
-    fitted: dict[Sensitivity, dict[str, float]] = {level: {} for level in SENSITIVITIES}
-    for label in labels:
-        column = _column(works, scores, label)
-        best = {level: best_threshold(*column, RECALL_WEIGHTS[level]) for level in SENSITIVITIES}
+def fit_thresholds(validation: Validation, scores: Scores, normal: float | None = None) -> Fit:
+    """The thresholds with the best F-scores. `normal` fixes that level, and bounds the others.
+
+    With a handful of positives, the best threshold by the truth alone follows single works. So
+    each work counts as a blend of its truth and its calibrated score, and the more positives a
+    label has, the more the truth counts.
+    """
+    positives = validation.positives
+    judged = (positives > 0) & (np.array(validation.training_positives) >= FEWEST_EXAMPLES)
+    truth, known = validation.truth[:, judged], validation.known[:, judged]
+    scores = scores[:, judged].astype(np.float64).round(PLACES)
+    trust = positives[judged] / (positives[judged] + BALANCE_POSITIVES)
+    blend = trust * truth + (1 - trust) * _calibrated(truth, known, scores)
+
+    thresholds: dict[Sensitivity, dict[str, float]] = {level: {} for level in RECALL_WEIGHTS}
+    f1 = {}
+    for column, label in enumerate(compress(validation.labels, judged)):
+        cells = known[:, column], column
+        best = {
+            level: best_threshold(blend[cells], scores[cells], weight)
+            for level, weight in RECALL_WEIGHTS.items()
+        }
         middle = best["normal"] if normal is None else normal
-        fitted["low"][label] = max(best["low"], middle)
-        fitted["normal"][label] = middle
-        fitted["high"][label] = min(best["high"], middle)
-    return fitted
+        thresholds["low"][label] = max(best["low"], middle)
+        thresholds["normal"][label] = middle
+        thresholds["high"][label] = min(best["high"], middle)
+        f1[label] = float(f1_score(truth[cells], scores[cells] >= middle))
+    return Fit(thresholds, f1)
 
 
-def f1_by_label(works: Works, scores: Scores, thresholds: Thresholds) -> dict[str, float]:
-    """At the normal level, for the labels that have one."""
-    normal = thresholds["normal"]
-    return {label: _f1(*_column(works, scores, label), normal[label]) for label in normal}
+def best_threshold(truth: NDArray[Any], scores: Scores, recall_weight: float = 1.0) -> float:
+    """One label's threshold with the best F-score, midway between two works' scores.
+
+    `truth` holds flags, or the probability that each work has the label.
+    """
+    order = np.argsort(-scores)
+    ranked = np.append(scores[order].astype(np.float64), 0.0)
+    last_of_tie = np.flatnonzero(np.diff(ranked[:-1], append=-np.inf))
+    hits = truth[order].cumsum()[last_of_tie]
+    last = last_of_tie[(hits / (recall_weight**2 * hits[-1] + last_of_tie + 1)).argmax()]
+    return round(float(ranked[last : last + 2].mean()), PLACES + 4)
 
 
-def _f1(truth: Flags, scores: Scores, threshold: float) -> float:
-    return score_label(truth, scores >= threshold, scores.astype(np.float64)).f1
+def f1_score(truth: NDArray[np.bool_], warned: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """For each column. It is 0 without positives."""
+    hits = (truth & warned).sum(axis=0)
+    return np.asarray(2 * hits / np.maximum(truth.sum(axis=0) + warned.sum(axis=0), 1))
 
 
-def _column(works: Works, scores: Scores, label: str) -> tuple[Flags, Scores]:
-    index = works.labels.index(label)
-    known = works.known[:, index]
-    return works.truth[known, index], scores[known, index]
+def _calibrated(truth: NDArray[np.bool_], known: NDArray[np.bool_], scores: Scores) -> Scores:
+    """Platt scaling with an offset for each label and one slope, which rare labels thus borrow."""
+    margin = 10.0**-PLACES / 2
+    logits = logit(scores.clip(margin, 1 - margin))
+
+    def loss_and_gradient(line: Scores) -> tuple[float, Scores]:
+        fitted = line[0] * logits + line[1:]
+        losses, errors = np.logaddexp(0, fitted) - truth * fitted, (expit(fitted) - truth) * known
+        # The penalty keeps the slope finite when the scores separate the works perfectly.
+        steepening = line[0] - 1
+        gradient = np.append((errors * logits).sum() + steepening, errors.sum(axis=0))
+        return losses[known].sum() + steepening**2 / 2, gradient
+
+    unchanged = np.append(1.0, np.zeros(truth.shape[1]))
+    line = minimize(loss_and_gradient, unchanged, jac=True, method="L-BFGS-B").x
+    return np.asarray(expit(line[0] * logits + line[1:]))

@@ -7,7 +7,7 @@ import typer
 
 from trigcore.errors import needs_extra
 from trigcore.frontends.cli.common import say
-from trigcore.frontends.cli.train.common import Licence, Output, Works, check_output
+from trigcore.frontends.cli.train.common import Licence, Output, Works, check_output, write_model
 
 
 def aspects(
@@ -38,12 +38,10 @@ def aspects(
     check_output(output)
     with needs_extra("train", "Training"):
         from trigcore_export.aspects.posts import read_posts, read_slang
-        from trigcore_export.aspects.training import Training
+        from trigcore_export.aspects.recipe import export, train
 
-    training = Training(read_posts(works), features, read_slang(slang) if slang else {})
-    bundle = training.write(output, classifier, name="aspects", licence=licence)
-    for label, f1 in bundle.settings["cross_validated_f1"].items():
+    trained = train(read_posts(works), features, read_slang(slang) if slang else {}, classifier)
+    exported = export(trained)
+    for label, f1 in exported.settings["cross_validated_f1"].items():
         say(f"{label:28}  cross-validated F1 {f1:.2f}")
-    if bundle.not_assessed:
-        say(f"Too few examples, so not assessed: {', '.join(bundle.not_assessed)}")
-    say(f"Wrote {bundle.id} to {output}.")
+    write_model(exported, output, licence)

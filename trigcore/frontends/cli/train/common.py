@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from trigcore.errors import SetupError, needs_extra
 from trigcore.frontends.cli.common import say, split_labels
+
+if TYPE_CHECKING:
+    from trigcore_export.training.release import Exported
 
 Works = Annotated[Path, typer.Argument(help="Labelled texts: JSONL, gzipped or not.")]
 Output = Annotated[Path, typer.Option(metavar="DIR", help="The new model's folder.")]
@@ -63,7 +66,8 @@ def train_and_export(
     if folder.resolve().is_relative_to(target):
         raise SetupError("The checkpoint must lie outside --output.")
     with needs_extra("train", "Training"):
-        from trigcore_export.training.checkpoint import recipe_for, resume_or_start
+        from trigcore_export.training.checkpoint import resume_or_start
+        from trigcore_export.training.recipes import recipe_for
         from trigcore_export.training.works import scan_works
 
         recipe = recipe_for(pipeline)
@@ -79,12 +83,20 @@ def train_and_export(
 
 def export_checkpoint(folder: Path, output: Path, threshold: float | None, licence: str) -> None:
     with needs_extra("train", "Training"):
-        from trigcore_export.training.checkpoint import open_checkpoint, recipe_for
-        from trigcore_export.training.release import release
+        from trigcore_export.training.checkpoint import open_checkpoint
+        from trigcore_export.training.recipes import recipe_for
 
         checkpoint = open_checkpoint(folder)
         recipe = recipe_for(checkpoint.pipeline)
-    bundle = release(checkpoint, recipe.export(checkpoint), output, threshold, licence)
+    write_model(recipe.export(checkpoint), output, licence, threshold)
+
+
+def write_model(
+    exported: "Exported", output: Path, licence: str, threshold: float | None = None
+) -> None:
+    from trigcore_export.training.release import release
+
+    bundle = release(exported, output, licence=licence, threshold=threshold)
     for name, figure in bundle.settings["verification"].items():
         say(f"{name.replace('_', ' '):28}  {figure:.4g}")
     if bundle.not_assessed:

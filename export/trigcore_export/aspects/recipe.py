@@ -1,0 +1,85 @@
+"""The aspects pipeline, from labelled posts to a bundle's parts. It is too quick to checkpoint."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from trigcore.errors import SetupError
+from trigcore.labels import HATE
+from trigcore.pipelines.aspects.words import Features
+from trigcore_export.aspects.classifiers import Truth
+from trigcore_export.aspects.posts import Post
+from trigcore_export.aspects.scheme import ASPECTS, VERDICT
+from trigcore_export.aspects.scorer import FEWEST_POSTS, Scorer, learnable
+from trigcore_export.aspects.vocabulary import Vocabulary
+from trigcore_export.training.release import Exported, require_assessed
+
+# The graphs are compared with the classifiers on this many posts.
+CHECKED_POSTS = 500
+
+
+@dataclass(frozen=True)
+class Trained:
+    vocabulary: Vocabulary
+    gate: Scorer
+    """Always a linear SVM."""
+    aspects: Scorer
+    sample: csr_matrix
+    """Some hateful posts, on which to check the graphs."""
+
+
+def train(
+    posts: Sequence[Post], features: Features, slang: Mapping[str, str], classifier: str
+) -> Trained:
+    hate = np.array([[post.hate] for post in posts], dtype=bool).reshape(-1, 1)
+    if not learnable(hate).all():
+        raise SetupError(
+            f"Training needs at least {FEWEST_POSTS} hateful posts and as many harmless "
+            f'ones (with "labels": []); there are {hate.sum()} and {(~hate).sum()}.'
+        )
+    judged = [at for at, post in enumerate(posts) if post.aspects is not None]
+    truth = aspect_table([posts[at] for at in judged])
+    if not learnable(truth).any():
+        raise SetupError(
+            f"No aspect can be learnt: each needs {FEWEST_POSTS} hateful posts with it, "
+            "and as many without."
+        )
+    texts = [post.text for post in posts]
+    vocabulary = Vocabulary(texts, features, slang)
+    if not vocabulary.idf:
+        raise SetupError("The posts have no words in common, so nothing can be learnt.")
+    rows = vocabulary.matrix(texts)
+    gate = Scorer("linear-svm", rows, [HATE], hate)
+    aspects = Scorer(classifier, rows[judged], [*ASPECTS], truth)
+    return Trained(vocabulary, gate, aspects, rows[judged[:CHECKED_POSTS]])
+
+
+def export(trained: Trained) -> Exported:
+    gate, aspects = trained.gate, trained.aspects
+    # The runtime reads a graph's columns as the bundle's assessed labels.
+    gate_graph, gate_errors = gate.export([HATE], trained.sample)
+    graph, errors = aspects.export(require_assessed(aspects.fit), trained.sample)
+    f1 = gate.fit.f1 | {label: aspects.fit.f1[label] for label in aspects.learnt}
+    return Exported(
+        pipeline="aspects",
+        files={"gate.onnx": gate_graph, "aspects.onnx": graph} | trained.vocabulary.files(),
+        settings={
+            "features": trained.vocabulary.preprocessing.features,
+            "classifier": aspects.classifier,
+            "gate": {level: own[HATE] for level, own in gate.fit.thresholds.items()},
+            "verdict": VERDICT,
+            "cross_validated_f1": {label: round(score, 3) for label, score in f1.items()},
+        },
+        validation=aspects.validation,
+        float_errors=np.hstack([gate_errors, errors]),
+        float_scores=aspects.validation_scores,
+        descriptions=ASPECTS,
+        runs_on_cuda=False,
+    )
+
+
+def aspect_table(posts: Sequence[Post]) -> Truth:
+    table = [[name in (post.aspects or ()) for name in ASPECTS] for post in posts]
+    return np.array(table, dtype=bool).reshape(-1, len(ASPECTS))
