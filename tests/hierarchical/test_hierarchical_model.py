@@ -20,12 +20,14 @@ from trigcore.pipelines.hierarchical.heads import Heads
 from trigcore.runtime.bundle import open_bundle
 from trigcore.runtime.session import Session
 from trigcore_export.hierarchical import finetune, recipe
-from trigcore_export.hierarchical.classifier import WindowClassifier
+from trigcore_export.hierarchical.classifier import WindowClassifier, load_classifier
 from trigcore_export.hierarchical.encoder_graph import export_encoder, fused_for
 from trigcore_export.hierarchical.head_training import positive_weights
 from trigcore_export.hierarchical.heads import LabelHeads
 from trigcore_export.hierarchical.smoothing import smooth
-from trigcore_export.training.checkpoint import Checkpoint, open_checkpoint, resume_or_start
+from trigcore_export.hierarchical.store import Tokens
+from trigcore_export.training import saving
+from trigcore_export.training.checkpoint import open_checkpoint, resume_or_start
 from trigcore_export.training.works import scan_works
 
 FRENCH = "Elle ouvrit la porte et regarda longtemps le jardin, sans rien dire à personne. "
@@ -151,20 +153,24 @@ def test_on_pan_the_weighted_labels_start_at_the_fifteenth():
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(folder, tmp_path, monkeypatch):
     unbroken = open_checkpoint(folder / "model.checkpoint")
-    works, saves, write = scan_works(folder / "works.jsonl", LABELS), [], Checkpoint.writing
+    works, saves, write = scan_works(folder / "works.jsonl", LABELS), [], saving.writing
 
-    def write_or_stop(checkpoint, name):
-        saves.append(name)
-        if (name, saves.count(name)) in [("fine-tuning.pt", 20), ("heads-so-far.pt", 4)]:
+    def write_or_stop(target):
+        saves.append(name := target.name)
+        if name == "fine-tuning-state.pt" and saves.count(name) == 20:
+            monkeypatch.setattr(finetune, "SECONDS_BETWEEN_SAVES", 600)
             raise KeyboardInterrupt
-        return write(checkpoint, name)
+        if name == "heads-so-far.pt" and saves.count(name) == 4:
+            raise KeyboardInterrupt
+        return write(target)
 
     def train():
         with resume_or_start(tmp_path, "hierarchical", unbroken.settings, works) as checkpoint:
             recipe.train(checkpoint, works)
 
     monkeypatch.setattr(finetune, "SECONDS_BETWEEN_SAVES", 0)
-    monkeypatch.setattr(Checkpoint, "writing", write_or_stop)
+    for module in "checkpoint", "finetune":
+        monkeypatch.setattr(f"trigcore_export.training.{module}.writing", write_or_stop)
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):
             train()
@@ -172,15 +178,29 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(folder, tmp_path, monkeypatc
             run("export", tmp_path, "--output", tmp_path / "model")
     train()
     assert saves.count("heads-so-far.pt") == unbroken.settings["head_epochs"] + 1
-    for name in "encoder/model.safetensors", "heads.safetensors":
+    for name in "encoder/model.safetensors", "encoder/output.safetensors", "heads.safetensors":
         assert (tmp_path / name).read_bytes() == (unbroken.folder / name).read_bytes()
+
+
+def test_a_state_of_version_0_1_is_taken_up(folder, tmp_path):
+    trained = open_checkpoint(folder / "model.checkpoint")
+    model = load_classifier(trained.finished("encoder"))
+    groups = [{"params": part.parameters()} for part in (model.encoder, model.output)]
+    parts = {"model": model.state_dict(), "optimiser": torch.optim.Adam(groups).state_dict()}
+    torch.save(parts | {"schedule": {"last_epoch": 10**6}}, tmp_path / "fine-tuning.pt")
+    # With no steps left and a rate of 0, the trained weights can come only from that state.
+    stopped = replace(trained, folder=tmp_path, settings=trained.settings | {"learning_rate": 0})
+    works, tokens = scan_works(folder / "works.jsonl", LABELS), Tokens(trained.finished("windows"))
+    resumed = finetune.fine_tuned(stopped, works, tokens)
+    for name in "model.safetensors", "output.safetensors":
+        assert (resumed / name).read_bytes() == (trained.finished("encoder") / name).read_bytes()
 
 
 def test_export_needs_only_the_checkpoint(folder, tmp_path):
     moved = shutil.copytree(folder / "model.checkpoint", tmp_path / "moved")
-    run("export", moved, "--output", tmp_path / "model", "--threshold", 0.4)
+    run("export", moved, "--output", tmp_path / "model", "--threshold", 0.3)
     bundle = open_bundle(tmp_path / "model")
-    assert set(bundle.thresholds["normal"].values()) == {0.4}
+    assert set(bundle.thresholds["normal"].values()) == {0.3}
     assert bundle.hashes["heads.onnx"] == open_bundle(folder / "model").hashes["heads.onnx"]
 
 

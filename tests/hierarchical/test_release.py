@@ -66,6 +66,13 @@ def test_rare_labels_thresholds_vary_less_than_by_the_truth_alone():
     assert np.std(blended) < 0.8 * np.std(plain)
 
 
+@pytest.mark.parametrize("width", [0.01, 0.9])
+def test_scores_that_separate_the_works_are_cut_in_the_gap_however_close_they_lie(width):
+    noise = np.random.default_rng(0).random(TRUTH.shape)
+    fit = fit_thresholds(validation(TRUTH), 0.05 + width * (0.6 * TRUTH + 0.4 * noise))
+    assert fit.f1 == {"a": 1, "b": 1}
+
+
 def test_a_label_is_assessed_only_if_it_was_seen_and_found():
     truth = np.arange(100)[:, None] < [5, 5, 0, 2]
     scores = 0.2 + 0.6 * truth * [1, 1, 1, 0]

@@ -1,26 +1,27 @@
-"""Fine-tune the encoder on windows, each with its work's labels, and take their features."""
+"""Fine-tune the encoder on windows, each with its work's labels, then encode every window."""
 
-import time
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
-from transformers import AutoModel, get_scheduler
+from transformers import AutoModel
 
 from trigcore_export.hierarchical.classifier import BATCH, WindowClassifier, load_classifier
 from trigcore_export.hierarchical.store import Integers, Tokens
 from trigcore_export.training.checkpoint import Checkpoint
+from trigcore_export.training.finetune import fine_tune, save_state
 from trigcore_export.training.hardware import mixed_precision, training_device
-from trigcore_export.training.progress import note, track
+from trigcore_export.training.progress import track
 from trigcore_export.training.works import Works
 
 OUTPUT_LEARNING_RATE = 1e-3
 # Windows are sorted by length among this many, so that little time goes to padding.
 SORTED_TOGETHER = 64 * BATCH
-WARM_UP_SHARE = 0.06
+# With Adam's moments, roberta-base's state takes 1.5 GB.
 SECONDS_BETWEEN_SAVES = 600
-_STATE = "fine-tuning.pt"
+_STATE, _STATE_BY_NAME = "fine-tuning-state.pt", "fine-tuning.pt"
 
 
 def fine_tuned(checkpoint: Checkpoint, works: Works, tokens: Tokens) -> Path:
@@ -36,43 +37,42 @@ def _fine_tune(checkpoint: Checkpoint, works: Works, tokens: Tokens) -> WindowCl
     windows = np.flatnonzero(~works.is_validation[tokens.work_of])
     model = _pretrained(checkpoint, prior_logits(works, tokens.work_of[windows]))
     per_epoch = -(-len(windows) // BATCH)
-    steps = settings["epochs"] * per_epoch
     rates = {model.encoder: settings["learning_rate"], model.output: OUTPUT_LEARNING_RATE}
     groups = [{"params": part.parameters(), "lr": rate} for part, rate in rates.items()]
-    optimiser = torch.optim.Adam(groups, fused=True)
-    schedule = get_scheduler("linear", optimiser, int(WARM_UP_SHARE * steps), steps)
-    parts = {"model": model, "optimiser": optimiser, "schedule": schedule}
-    if (checkpoint.folder / _STATE).exists():
-        for name, state in torch.load(checkpoint.folder / _STATE, "cpu").items():
-            parts[name].load_state_dict(state)
 
-    done, saved_at, losses = schedule.last_epoch, time.monotonic(), 0.0
-    for step in track(range(done, steps), f"Fine-tuning on {device.type}", steps, done):
-        epoch, place = divmod(step, per_epoch)
-        if place == 0 or step == done:
-            batches = epoch_batches(
-                windows, tokens, np.random.default_rng([settings["seed"], epoch])
-            )
-            first, losses = step, 0.0
-        # Seeding each step makes a resumed run the same as an unbroken one.
-        torch.manual_seed(settings["seed"] + step)
-        rows = tokens.work_of[batches[place]]
+    @lru_cache(maxsize=1)
+    def batches(epoch: int) -> list[Integers]:
+        return epoch_batches(windows, tokens, np.random.default_rng([settings["seed"], epoch]))
+
+    def loss_at(step: int) -> torch.Tensor:
+        batch = batches(step // per_epoch)[step % per_epoch]
+        rows = tokens.work_of[batch]
         truth, known = (torch.from_numpy(a[rows]).to(device) for a in (works.truth, works.known))
-        logits = model([tokens[window] for window in batches[place]])
-        loss = binary_cross_entropy_with_logits(logits, truth.float(), known.float())
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
-        schedule.step()
-        losses += loss.item()
-        if ends_epoch := place == per_epoch - 1:
-            note(f"Epoch {epoch + 1}: loss {losses / (step + 1 - first):.4f}")
-        if ends_epoch or time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
-            with checkpoint.writing(_STATE) as path:
-                torch.save({name: part.state_dict() for name, part in parts.items()}, path)
-            saved_at = time.monotonic()
+        logits = model([tokens[window] for window in batch])
+        return binary_cross_entropy_with_logits(logits, truth.float(), known.float())
+
+    _migrate_state(checkpoint.folder, model)
+    fine_tune(
+        torch.optim.Adam(groups, fused=True),
+        loss_at,
+        settings["epochs"] * per_epoch,
+        checkpoint.folder / _STATE,
+        seed=settings["seed"],
+        name=f"Fine-tuning on {device.type}",
+        buffers=[model.output.centre],
+        seconds_between_saves=SECONDS_BETWEEN_SAVES,
+    )
     return model
+
+
+def _migrate_state(folder: Path, model: WindowClassifier) -> None:
+    """A run that trigcore 0.1 left unfinished holds a state dict for each of its parts."""
+    if (folder / _STATE_BY_NAME).exists():
+        parts = torch.load(folder / _STATE_BY_NAME, "cpu")
+        model.load_state_dict(parts["model"])
+        tensors = [*model.parameters(), model.output.centre]
+        save_state(folder / _STATE, parts["schedule"]["last_epoch"], tensors, parts["optimiser"])
+        (folder / _STATE_BY_NAME).unlink()
 
 
 def _pretrained(checkpoint: Checkpoint, priors: torch.Tensor) -> WindowClassifier:
@@ -94,7 +94,7 @@ def _pretrained(checkpoint: Checkpoint, priors: torch.Tensor) -> WindowClassifie
 
 
 def prior_logits(works: Works, rows: Integers) -> torch.Tensor:
-    """Where an output starts, so that no steps are spent on learning that its label is rare."""
+    """Each label's base rate, as a first bias: no steps then go to learning that it is rare."""
     positives, known = (flags[rows].sum(axis=0) for flags in (works.truth, works.known))
     return torch.tensor((positives + 1) / (known + 2), dtype=torch.float32).logit()
 

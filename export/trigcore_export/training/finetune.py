@@ -1,7 +1,7 @@
-"""The one loop that trains a torch model. A resumed run ends with the weights of an unbroken one."""
+"""The fine-tuning loop. A resumed run ends with the weights of an unbroken one."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import torch
@@ -37,19 +37,23 @@ def fine_tune(
     schedule: Schedule | None = None,
     seed: int = 0,
     name: str = "Fine-tuning",
+    buffers: Iterable[Tensor] = (),
+    seconds_between_saves: float = SECONDS_BETWEEN_SAVES,
 ) -> None:
-    """Trains the optimizer's parameters. `loss_at(step)` must depend on no earlier call.
+    """Trains the optimizer's parameters. `loss_at(step)` must choose its batch by `step` alone.
 
     The file `state` keeps the progress. The caller removes it once the weights are safe.
+    `buffers` are tensors that `loss_at` itself updates, such as running means: they are saved too.
     """
     parameters = [each for group in optimizer.param_groups for each in group["params"]]
+    tensors = [*parameters, *buffers]
     rates = [group["lr"] for group in optimizer.param_groups]
     schedule, done = schedule or linear_schedule(steps), 0
     if state.exists():
         done, values, moments = torch.load(state, "cpu")
         optimizer.load_state_dict(moments)
-        for parameter, value in zip(parameters, values, strict=True):
-            parameter.data.copy_(value)
+        for tensor, value in zip(tensors, values, strict=True):
+            tensor.data.copy_(value)
 
     saved_at, losses = time.monotonic(), []
     for step in track(range(done, steps), name, steps, done):
@@ -65,7 +69,11 @@ def fine_tune(
         if (step + 1) * REPORTS // steps > step * REPORTS // steps:
             note(f"Step {step + 1} of {steps}: loss {torch.stack(losses).mean():.4f}")
             losses.clear()
-        if step + 1 == steps or time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
-            with writing(state) as path:
-                torch.save((step + 1, [p.data for p in parameters], optimizer.state_dict()), path)
+        if step + 1 == steps or time.monotonic() - saved_at > seconds_between_saves:
+            save_state(state, step + 1, tensors, optimizer.state_dict())
             saved_at = time.monotonic()
+
+
+def save_state(state: Path, done: int, tensors: Iterable[Tensor], optimizer: object) -> None:
+    with writing(state) as path:
+        torch.save((done, [tensor.data for tensor in tensors], optimizer), path)

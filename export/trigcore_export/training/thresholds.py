@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from trigcore.runtime.bundle import Sensitivity, Thresholds
+from trigcore.options import Sensitivity
+from trigcore.runtime.bundle import Thresholds
 
 Scores = NDArray[np.floating[Any]]
 """A row for each work and a column for each label, from 0 to 1."""
@@ -25,6 +26,8 @@ LEAST_F1 = 0.15
 FEWEST_EXAMPLES = 4
 # Results give scores to this many places, and it is those that meet the thresholds.
 PLACES = 4
+# Keeps the calibration's slope finite when the scores separate the works perfectly.
+_SLOPE_PENALTY = 0.1
 
 
 @dataclass(frozen=True)
@@ -114,15 +117,15 @@ def _calibrated(truth: NDArray[np.bool_], known: NDArray[np.bool_], scores: Scor
     """Platt scaling with an offset for each label and one slope, which rare labels thus borrow."""
     margin = 10.0**-PLACES / 2
     logits = logit(scores.clip(margin, 1 - margin))
+    # Standardised, because one label's scores may lie far closer together than another's.
+    logits -= logits.mean(axis=0, where=known)
+    logits /= logits.std(axis=0, where=known).clip(margin)
 
     def loss_and_gradient(line: Scores) -> tuple[float, Scores]:
         fitted = line[0] * logits + line[1:]
         losses, errors = np.logaddexp(0, fitted) - truth * fitted, (expit(fitted) - truth) * known
-        # The penalty keeps the slope finite when the scores separate the works perfectly.
-        steepening = line[0] - 1
-        gradient = np.append((errors * logits).sum() + steepening, errors.sum(axis=0))
-        return losses[known].sum() + steepening**2 / 2, gradient
+        gradient = np.append((errors * logits).sum() + _SLOPE_PENALTY * line[0], errors.sum(axis=0))
+        return losses[known].sum() + _SLOPE_PENALTY * line[0] ** 2 / 2, gradient
 
-    unchanged = np.append(1.0, np.zeros(truth.shape[1]))
-    line = minimize(loss_and_gradient, unchanged, jac=True, method="L-BFGS-B").x
+    line = minimize(loss_and_gradient, np.zeros(1 + truth.shape[1]), jac=True, method="L-BFGS-B").x
     return np.asarray(expit(line[0] * logits + line[1:]))
