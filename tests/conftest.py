@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -32,7 +33,7 @@ def tagger(tiny_model):
 def shared_data():
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("the outside data is absent")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is absent")
     return folder
 
 

@@ -7,6 +7,7 @@ from tiny_encoder import write_works
 
 from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
+from trigcore.readers.corpora.labelled import Span
 from trigcore_export.training.checkpoint import resume_or_start
 from trigcore_export.training.saving import fingerprint
 from trigcore_export.training.works import scan_works
@@ -66,6 +67,28 @@ def test_texts_stay_on_disk(path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < characters / 5
+
+
+def test_works_that_change_during_training_stop_it(path):
+    works, text = scan_works(path), path.read_text()
+    first = text.splitlines(keepends=True)[0]
+    for changed in text.replace("garden", "meadow", 1), text + first, first:
+        path.write_text(changed)
+        with pytest.raises(SetupError, match="changed during training"):
+            list(works)
+
+
+def test_spans_count_as_data_and_stay_with_the_validation_works(path, tmp_path):
+    def scan(end):
+        span = {"label": "fire", "level": 2, "start": 0, "end": end}
+        rows = {"spans": [span]}, {"spans": []}, {"labels": ["fire"]}
+        return scan_works(write_rows(path, *rows), validation=path)
+
+    shorter, works = scan(3), scan(4)
+    assert shorter.digest != works.digest
+    with resume_or_start(tmp_path / "run", "topics", {}, works) as checkpoint:
+        kept = [work.spans for work in checkpoint.validation_works]
+    assert kept == [(Span("fire", 2, 0, 4),), (), None]
 
 
 def test_a_step_is_whole_or_absent(path, tmp_path):

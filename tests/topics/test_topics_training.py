@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 import tomllib
@@ -13,6 +14,7 @@ import torch
 
 from trigcore import Tagger
 from trigcore.errors import SetupError
+from trigcore.frontends.cli import app
 from trigcore.frontends.cli.export import export
 from trigcore.frontends.cli.train.topics import topics
 from trigcore.labels import PAN_LABELS
@@ -98,6 +100,18 @@ def test_each_variant_trains_on_reused_features(works, first, tmp_path, options,
     assert not (checkpoint / "lemmas.txt").exists()
 
 
+def test_a_folder_of_csv_with_a_named_column_gives_the_same_model(works, first, tmp_path):
+    (folder := tmp_path / "works").mkdir()
+    rows = map(json.loads, works.read_text().splitlines())
+    with (folder / "all.csv").open("w", encoding="utf-8", newline="") as file:
+        cells = (["A summary.", row["text"], ";".join(row["labels"])] for row in rows)
+        csv.writer(file).writerows([["text", "tale", "labels"], *cells])
+    with pytest.raises(SetupError, match="read as works"):
+        train(folder, folder / "model", text_column="tale")
+    train(folder, tmp_path / "model", text_column="tale", reuse=first)
+    assert open_bundle(tmp_path / "model").id == open_bundle(first.with_name("e1")).id
+
+
 def test_tagging_gives_the_scores_that_export_verified(first):
     checkpoint, tagger = open_checkpoint(first), Tagger(first.with_name("e1"))
     exported = recipe.export(checkpoint)
@@ -137,13 +151,14 @@ def test_a_run_stopped_among_the_sweeps_ends_as_an_unbroken_one(
     assert open_bundle(tmp_path / "model").id == open_bundle(first.with_name("e1")).id
 
 
-def test_a_users_groups_and_seeds_steer_the_topics(cli, works, tmp_path):
+def test_a_users_groups_and_seeds_steer_the_topics(capfd, works, tmp_path):
     (tmp_path / "g.toml").write_text('hot = ["fire"]\nwet = ["flood", "frost"]', "utf-8-sig")
     (tmp_path / "s.toml").write_text('hot = ["The flames burned", "purple pair"]')
     options = [f"--{name.replace('_', '-')}={value}" for name, value in QUICK.items()]
     files = ["--groups", tmp_path / "g.toml", "--seeds", tmp_path / "s.toml"]
-    done = cli("train", "topics", works, "--output", tmp_path / "m", *files, *options)
-    assert (done.returncode, done.stdout) == (0, ""), done.stderr
+    arguments = ["train", "topics", works, "--output", tmp_path / "m", *files, *options]
+    app([*map(str, arguments)], standalone_mode=False)
+    assert capfd.readouterr().out == ""
     chosen = tomllib.loads((tmp_path / "m.checkpoint/seeds.toml").read_text("utf-8"))
     assert chosen["hot"] == ["flame burn", "purple pair"]
     assert {"river swell", "snow drift"} <= set(chosen["wet"])

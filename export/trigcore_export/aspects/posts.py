@@ -9,6 +9,7 @@ from trigcore.errors import SetupError
 from trigcore.labels import HATE
 from trigcore.pipelines.aspects.words import fold
 from trigcore.readers.corpora.labelled import read_labelled
+from trigcore.readers.corpora.rows import USUAL_COLUMNS, Columns
 from trigcore_export.aspects.scheme import ASPECTS
 
 
@@ -20,7 +21,7 @@ class Post:
     """None for a post that teaches only the gate."""
 
 
-def read_posts(path: Path) -> list[Post]:
+def read_posts(path: Path, columns: Columns = USUAL_COLUMNS) -> list[Post]:
     """Any aspect implies `hate`. A post that is unsure of being hateful teaches nothing."""
     return [
         Post(
@@ -28,7 +29,7 @@ def read_posts(path: Path) -> list[Post]:
             bool(work.labels),
             work.labels - {HATE} if work.labels and not work.unsure else None,
         )
-        for work in read_labelled(path, [*ASPECTS, HATE])
+        for work in read_labelled(path, [*ASPECTS, HATE], columns)
         if work.labels or not work.unsure
     ]
 

@@ -17,11 +17,11 @@ class Tree(NamedTuple):
     """The column that each of its features is read from."""
     outputs: NDArray[np.intp]
     votes: NDArray[np.float64]
-    """What each node, if it is a leaf, adds to each of those columns."""
+    """For each node, if it is a leaf, what it adds to each column in `outputs`."""
 
 
 def describe_trees(trees: Iterable[Tree]) -> dict[str, NDArray[Any]]:
-    """The node's attributes."""
+    """The attributes of a TreeEnsembleRegressor node that holds these trees."""
     parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
     for number, (tree, inputs, outputs, votes) in enumerate(trees):
         leaf = tree.children_left < 0

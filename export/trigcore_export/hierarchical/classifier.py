@@ -21,10 +21,10 @@ _MOMENTUM = 0.05
 
 
 class CentredLinear(nn.Linear):
-    """Reads only how a batch's vectors differ.
+    """A linear layer on each vector minus its batch's mean, or minus the running mean in use.
 
-    With a plain layer and mostly absent labels, the encoder's first lesson is to shift all its
-    vectors alike, until every window has the same one. A small corpus does not undo that.
+    Most labels are absent from most windows. Through a plain layer, the encoder first learns to
+    shift all its vectors the same way, until they are nearly equal. A small corpus cannot undo it.
     """
 
     centre: Tensor
@@ -58,7 +58,7 @@ class WindowClassifier(nn.Module):
         return run_by_length(lambda batch: self._first_tokens(batch).cpu().numpy(), windows, BATCH)
 
     def _first_tokens(self, windows: Sequence[Integers]) -> Tensor:
-        """Of the last layer, and not the pooler's output."""
+        """The last layer's vector for each window's first token. The pooler is not used."""
         padded = pad(windows, self.encoder.config.pad_token_id or 0)
         batch = {name: torch.from_numpy(a).to(self.encoder.device) for name, a in padded.items()}
         hidden: Tensor = self.encoder(**batch).last_hidden_state

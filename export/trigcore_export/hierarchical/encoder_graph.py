@@ -19,7 +19,7 @@ from trigcore.errors import SetupError
 from trigcore.runtime.session import Device
 from trigcore_export.graphs.builder import OPSET
 
-# Each of these treats every token alone. The value is how many of its inputs may hold tokens.
+# Operators that work on each token separately, and how many of their inputs may hold tokens.
 _TOKENWISE = {
     "Add": 2,
     "BiasGelu": 1,
@@ -31,7 +31,7 @@ _TOKENWISE = {
 
 
 def export_encoder(folder: Path) -> onnx.ModelProto:
-    # The fusions know the operators of eager attention.
+    # ONNX Runtime's fusions match only the operators of eager attention.
     model = AutoModel.from_pretrained(folder, attn_implementation="eager")
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         try:
@@ -76,7 +76,7 @@ def _drop_token_types(graph: onnx.GraphProto) -> None:
 
 
 def _keep_first_token(fused: OnnxModel, width: int) -> None:
-    """After the last attention, nothing is computed for the tokens that are never read."""
+    """After the last attention, compute only the first token, which is all that the heads read."""
     graph = fused.model.graph
     constants = {each.name for each in graph.initializer}
     graph.initializer.append(numpy_helper.from_array(np.zeros(1, np.int64), "first"))

@@ -58,9 +58,10 @@ def _train(checkpoint: Checkpoint, works: Works, features: Features) -> LabelHea
     device = training_device()
     heads, weights = heads.to(device), weights.to(device)
     optimiser = torch.optim.SGD(heads.parameters(), LEARNING_RATE)
-    best, merits, done = deepcopy(heads), [(-1.0, 0.0)] * len(works.labels), 0
+    # For each label, the best epoch's F1 and negated loss: the loss breaks ties.
+    best, best_results, done = deepcopy(heads), [(-1.0, 0.0)] * len(works.labels), 0
     if (checkpoint.folder / _STATE).exists():
-        latest, kept, merits, done = torch.load(checkpoint.folder / _STATE, device)
+        latest, kept, best_results, done = torch.load(checkpoint.folder / _STATE, device)
         heads.load_state_dict(latest)
         best.load_state_dict(kept)
 
@@ -84,13 +85,13 @@ def _train(checkpoint: Checkpoint, works: Works, features: Features) -> LabelHea
             for label, loss in enumerate(losses(logits, validation).tolist()):
                 known = works.known[validation, label]
                 f1 = _best_f1(works.truth[validation, label][known], scores[known, label])
-                if (f1, -loss) > merits[label]:
-                    merits[label] = f1, -loss
+                if (f1, -loss) > best_results[label]:
+                    best_results[label] = f1, -loss
                     for kept, latest in zip(best.parameters(), heads.parameters(), strict=True):
                         kept[label] = latest[label]
-        note(f"Best macro F1 on validation so far: {np.mean([f1 for f1, _ in merits]):.4f}")
+        note(f"Best macro F1 on validation so far: {np.mean([f1 for f1, _ in best_results]):.4f}")
         with checkpoint.writing(_STATE) as path:
-            torch.save([heads.state_dict(), best.state_dict(), merits, epoch + 1], path)
+            torch.save([heads.state_dict(), best.state_dict(), best_results, epoch + 1], path)
     return best.cpu()
 
 
@@ -105,7 +106,7 @@ def _untrained(works: Works, features: Features, training: Integers, seed: int) 
     sample = np.vstack([features.of_work(row)[:LONGEST_RUN] for row in rows])
     heads.centre = torch.from_numpy(sample.mean(axis=0))
     heads.spread = torch.from_numpy(sample.std(axis=0) + 1e-3)
-    # An LSTM cannot be trusted on a length that it has hardly met.
+    # An LSTM is unreliable on sequences longer than nearly all those that it trained on.
     usual = int(np.quantile(features.counts[training], 0.99, method="higher"))
     heads.longest_run = torch.tensor(min(usual, LONGEST_RUN))
     return heads

@@ -1,4 +1,4 @@
-"""One LSTM and two dense layers for each label. They share no weight, and run as one."""
+"""One LSTM and two dense layers for each label. They share no weights, but run as one batch."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from trigcore.pipelines.hierarchical.heads import Floats, runs
 from trigcore_export.graphs.builder import Graph
 
 UNITS = 100
-# The paper's longest works, of 6,000 words, have about this many windows.
+# A run is the windows that an LSTM reads at once. The paper's longest works have about this many.
 LONGEST_RUN = 20
 
 
@@ -39,10 +39,10 @@ class LabelHeads(nn.Module):
     def forward(self, works: Sequence[Floats]) -> Tensor:
         """Logits, a row for each work: the highest over its runs."""
         by_work = [work[runs(len(work), int(self.longest_run))] for work in works]
-        logits = self._read([torch.from_numpy(run) for work in by_work for run in work])
+        logits = self._run_lstms([torch.from_numpy(run) for work in by_work for run in work])
         return torch.stack([rows.amax(0) for rows in torch.split(logits, [*map(len, by_work)])])
 
-    def _read(self, sequences: list[Tensor]) -> Tensor:
+    def _run_lstms(self, sequences: list[Tensor]) -> Tensor:
         packed = nn.utils.rnn.pack_sequence(sequences, enforce_sorted=False)
         features = (packed.data.to(self.centre.device) - self.centre) / self.spread
         inputs = (features @ self.reading.flatten(0, 1).T).view(len(features), -1, 4 * UNITS)
@@ -52,9 +52,10 @@ class LabelHeads(nn.Module):
         for step in torch.split(inputs, packed.batch_sizes.tolist(), dim=1):
             active = step.shape[1]
             gates = step + hidden[:, :active] @ self.recurrent.mT
-            admit, reveal, keep, news = gates.chunk(4, dim=2)
-            cell = keep.sigmoid() * cell[:, :active] + admit.sigmoid() * news.tanh()
-            hidden = torch.cat([reveal.sigmoid() * cell.tanh(), hidden[:, active:]], dim=1)
+            input_gate, output_gate, forget_gate, candidate = gates.chunk(4, dim=2)
+            remembered = forget_gate.sigmoid() * cell[:, :active]
+            cell = remembered + input_gate.sigmoid() * candidate.tanh()
+            hidden = torch.cat([output_gate.sigmoid() * cell.tanh(), hidden[:, active:]], dim=1)
         logits = (hidden @ self.dense + self.dense_bias).relu() @ self.output + self.output_bias
         return torch.as_tensor(logits[:, :, 0].T[packed.unsorted_indices])
 

@@ -1,4 +1,8 @@
-"""The encoder in int8. Plain quantization moves RoBERTa's vectors too far, so three steps help."""
+"""The encoder in int8.
+
+Plain quantization moves RoBERTa's vectors too far. So the channels are smoothed, some matrices are
+quantized in blocks, and the mean error that remains is subtracted.
+"""
 
 from collections.abc import Sequence
 from math import gcd
@@ -19,7 +23,7 @@ _SMALLEST_BLOCK = 16
 
 
 def int8_encoder(model: onnx.ModelProto, windows: Sequence[Integers]) -> bytes:
-    """`windows` are typical inputs. `model` is changed on the way."""
+    """`windows` are typical inputs. `model` is modified in place."""
 
     def mean_vector(graph: bytes) -> Floats:
         session = Session(graph)
@@ -29,7 +33,7 @@ def int8_encoder(model: onnx.ModelProto, windows: Sequence[Integers]) -> bytes:
     smooth(model, windows)
     _quantize_in_blocks(model.graph)
     quantized = quantize_graph(model)
-    return _shifted(quantized, true_mean - mean_vector(quantized))
+    return _bias_corrected(quantized, true_mean - mean_vector(quantized))
 
 
 def _quantize_in_blocks(graph: onnx.GraphProto) -> None:
@@ -46,8 +50,8 @@ def _quantize_in_blocks(graph: onnx.GraphProto) -> None:
             continue
         blocks = numpy_helper.to_array(constants[name]).T.reshape(columns, -1, size)
         integers, scales = round_to_int8(blocks, axis=2)
-        levels = (integers.astype(np.int16) + 128).astype(np.uint8)
-        constants[name].CopyFrom(numpy_helper.from_array(levels, name))
+        unsigned = (integers.astype(np.int16) + 128).astype(np.uint8)
+        constants[name].CopyFrom(numpy_helper.from_array(unsigned, name))
         graph.initializer.append(numpy_helper.from_array(scales[:, :, 0], f"{name}/scales"))
         node.op_type, node.domain = "MatMulNBits", "com.microsoft"
         node.input.append(f"{name}/scales")
@@ -56,8 +60,8 @@ def _quantize_in_blocks(graph: onnx.GraphProto) -> None:
         node.attribute.extend(helper.make_attribute(*each) for each in attributes.items())
 
 
-def _shifted(graph: bytes, shift: Floats) -> bytes:
-    """Takes out the part of the error that all windows share."""
+def _bias_corrected(graph: bytes, shift: Floats) -> bytes:
+    """Bias correction: adds `shift` to the graph's output."""
     model = onnx.load_from_string(graph)
     (output,) = model.graph.output
     model.graph.initializer.append(numpy_helper.from_array(shift, "shift"))

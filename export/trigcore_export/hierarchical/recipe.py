@@ -34,7 +34,7 @@ from trigcore_export.training.works import Works
 
 CALIBRATION_WINDOWS = 24
 
-# It would warn of the pooler, which is never used.
+# Transformers would warn that the pooler is untrained. It is never used.
 logging.set_verbosity(logging.log_levels["error"])
 
 

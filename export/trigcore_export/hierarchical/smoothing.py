@@ -16,13 +16,13 @@ from trigcore.pipelines.hierarchical.heads import Floats
 from trigcore.runtime.session import Session
 from trigcore_export.hierarchical.store import Integers
 
-# The part of the unevenness that moves from the activations to the weights.
+# SmoothQuant's alpha: the share of the channels' range that moves from activations to weights.
 STRENGTH = 0.5
 _LEAST_PEAK = 1e-3
 
 
 def smooth(model: onnx.ModelProto, windows: Sequence[Integers]) -> None:
-    """The graph computes what it did, and loses less in int8. `windows` are typical inputs."""
+    """Lowers the int8 error, with the same float result. `windows` are typical inputs."""
     constants = {each.name: each for each in model.graph.initializer}
     readers: dict[str, list[NodeProto]] = {}
     for node in model.graph.node:

@@ -11,7 +11,7 @@ Integers = NDArray[np.int64]
 
 
 def read_range(path: Path, dtype: DTypeLike, start: int, stop: int) -> NDArray[Any]:
-    """Unlike a memory map, this leaves nothing resident."""
+    """Unlike a memory map, this keeps no pages in memory."""
     return np.fromfile(path, dtype, stop - start, offset=start * np.dtype(dtype).itemsize)
 
 
@@ -36,7 +36,7 @@ class Tokens:
         self._path = folder / "tokens"
         self.lengths = np.fromfile(folder / "lengths", np.int32)
         self.counts = np.fromfile(folder / "counts", np.int32)
-        """Each work's windows."""
+        """How many windows each work has."""
         self.work_of = np.repeat(np.arange(len(self.counts)), self.counts)
         self._bounds = np.append(0, self.lengths.cumsum(dtype=np.int64))
 

@@ -47,7 +47,7 @@ def find_vocabulary(corpus: Corpus, scratch: Path) -> Keys:
 
 
 def _shards(corpus: Corpus, scratch: Path) -> Iterator[Keys]:
-    """Every work's distinct bigrams, divided by their keys' first bits."""
+    """Every work's distinct bigrams, in shards by their keys' first bits."""
     floors = np.arange(1, 1 << _SHARD_BITS, dtype=np.uint64) << np.uint64(64 - _SHARD_BITS)
     with TemporaryDirectory(dir=scratch) as folder, ExitStack() as stack:
         files = [
@@ -63,13 +63,13 @@ def _shards(corpus: Corpus, scratch: Path) -> Iterator[Keys]:
             yield np.frombuffer(file.read(), np.uint64)
 
 
-def spell(corpus: Corpus, keys: Collection[int]) -> dict[int, str]:
-    """The lemmas behind some keys."""
-    spelt: dict[int, str] = {}
-    for line in corpus.lines("Spelling the seeds"):
+def bigram_texts(corpus: Corpus, keys: Collection[int]) -> dict[int, str]:
+    """The two lemmas that each key is the hash of."""
+    texts: dict[int, str] = {}
+    for line in corpus.lines("Looking up the seeds"):
         own = keys_of(line).tolist()
-        for key in set(own).intersection(keys).difference(spelt):
-            spelt[key] = " ".join(line.split()[own.index(key) :][:2])
-        if len(spelt) == len(keys):
+        for key in set(own).intersection(keys).difference(texts):
+            texts[key] = " ".join(line.split()[own.index(key) :][:2])
+        if len(texts) == len(keys):
             break
-    return spelt
+    return texts

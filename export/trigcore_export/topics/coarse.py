@@ -1,7 +1,7 @@
 """The first stage, which scores the groups.
 
-A training work is scored by a model that never saw it. The second stage would otherwise learn to
-trust scores far better than any that it gets later.
+Training works get out-of-fold scores. Otherwise the second stage would learn from scores far more
+accurate than those that it gets for new works.
 """
 
 from typing import Any
@@ -21,14 +21,14 @@ Fitted = tuple[Floats, dict[str, NDArray[Any]]]
 """Each row's scores, and the model that learnt from all the training works."""
 
 FOLDS = 5
-DESIGN = networks.Design(hidden=(100,), learning_rate=1e-3)
+ARCHITECTURE = networks.Architecture(hidden=(100,), learning_rate=1e-3)
 TREES = 100
 # Full trees of PAN's size would not fit in an ONNX file.
 MOST_LEAVES = 2048
 
 
 def draw_folds(table: Table, seed: int) -> NDArray[np.intp]:
-    """Which model scores each row, and so must not learn from it. The last is the one kept."""
+    """Each row's fold. Validation is a fold of its own, whose model is the one that is exported."""
     folds = np.random.default_rng(seed).permutation(table.work_of[-1] + 1) % FOLDS
     return np.where(table.is_validation, FOLDS, folds[table.work_of])
 
@@ -37,10 +37,10 @@ def fit_network(table: Table, truth: Flags, known: Flags, epochs: int, seed: int
     folds, inputs = draw_folds(table, seed), table.inputs()
     learns = folds[:, None] != np.arange(FOLDS + 1)
     weights = (learns[:, :, None] & known[:, None]).astype(np.float32)
-    task = networks.Task(
+    dataset = networks.Dataset(
         inputs, np.broadcast_to(truth[:, None], weights.shape), weights, table.is_validation
     )
-    layers = networks.fit(task, DESIGN, epochs, seed, "Coarse classifier")
+    layers = networks.fit(dataset, ARCHITECTURE, epochs, seed, "Coarse classifier")
     scores = networks.predict(layers, inputs)[np.arange(len(folds)), folds]
     return scores, networks.name_layers([layer[FOLDS:] for layer in layers])
 

@@ -27,7 +27,7 @@ MOST_GROUPS = 256  # the sampler keeps a topic in a byte
 
 
 def choose_groups(works: Works, given: Groups | None) -> Groups:
-    """The user's, or the paper's for its labels, or else those that occur together."""
+    """The user's groups; else the paper's, for PAN's labels; else clusters by co-occurrence."""
     truth = works.truth[~works.is_validation]
     occurs = np.asarray(truth.any(axis=0))
     present = list(compress(works.labels, occurs))
@@ -59,5 +59,5 @@ def group_truth(works: Works, groups: Groups) -> tuple[Flags, Flags]:
 
 
 def dominant_labels(works: Works) -> Flags:
-    """Those on most works, as `pornographic-content` is on three quarters of PAN's."""
+    """The labels that most works have, such as `pornographic-content` in PAN's corpus."""
     return np.asarray(works.truth[~works.is_validation].mean(axis=0) > 0.5)

@@ -17,7 +17,7 @@ Variant = Literal["s", "e1", "e2", "tuned"]
 Lambdas = NDArray[np.float64]
 """One for each label. The higher, the less a miss costs."""
 
-DESIGN = networks.Design(hidden=(128, 100, 32), learning_rate=3e-4, dropout=0.1)
+ARCHITECTURE = networks.Architecture(hidden=(128, 100, 32), learning_rate=3e-4, dropout=0.1)
 TUNED_LAMBDAS = (1.0, 2.0, 4.0, 8.0, 16.0)
 PAPERS_THRESHOLD = 0.5
 
@@ -42,9 +42,9 @@ def fit_heads(
 ) -> networks.Layers:
     truth, known = works.truth[table.work_of], works.known[table.work_of]
     weights = loss_weights(truth, known, table.is_validation, lambdas)
-    task = networks.Task(inputs, truth[:, :, None], weights[:, :, None], table.is_validation)
+    dataset = networks.Dataset(inputs, truth[:, :, None], weights[:, :, None], table.is_validation)
     stage = f"Label networks, lambda {lambdas.max():g}"
-    return networks.fit(task, DESIGN, epochs, seed, stage)
+    return networks.fit(dataset, ARCHITECTURE, epochs, seed, stage)
 
 
 def score_validation(table: Table, inputs: Floats, layers: networks.Layers) -> Floats:
@@ -52,7 +52,7 @@ def score_validation(table: Table, inputs: Floats, layers: networks.Layers) -> F
 
 
 def choose_best(validation: Works, tried: Sequence[Floats]) -> NDArray[np.intp]:
-    """For each label, the scores with the best F1. A tie goes to the first, which misses least."""
+    """For each label, the index of the scores with the best F1. Ties go to the lowest lambda."""
     warned = ((scores >= PAPERS_THRESHOLD) & validation.known for scores in tried)
     f1 = [f1_score(validation.truth, each) for each in warned]
     return np.asarray(np.argmax(f1, axis=0))

@@ -43,7 +43,7 @@ class Tokens:
         return int(self._starts[-1])
 
     def chunks(self) -> Iterator[tuple[slice, NDArray[np.int32], NDArray[np.int64]]]:
-        """Some works at a time: their place among all tokens, their terms, and each one's range."""
+        """For each batch of works: its slice of all tokens, its terms, and each work's range."""
         with self._terms.open("rb") as terms:
             for first in range(0, len(self._starts) - 1, WORKS_AT_ONCE):
                 starts = self._starts[first : first + WORKS_AT_ONCE + 1]
@@ -55,7 +55,7 @@ class Tokens:
 def train_topics(
     checkpoint: Checkpoint, corpus: Corpus, common: Keys, seeds: Seeds, sweeps: int, seed: int
 ) -> dict[str, NDArray[Any]]:
-    """What `Topics` reads. A resumed run draws the same numbers as an unbroken one."""
+    """The arrays that `Topics` reads. A resumed run draws the same numbers as an unbroken one."""
     seed_keys = [[keys_of(bigram)[0] for bigram in own] for own in seeds.values()]
     vocabulary = np.union1d(common, np.array([key for own in seed_keys for key in own], np.uint64))
     tokens = Tokens(checkpoint.step("tokens", lambda path: Tokens.write(path, corpus, vocabulary)))
@@ -64,8 +64,8 @@ def train_topics(
         with np.load(checkpoint.folder / _STATE) as saved:
             done, topics = int(saved["done"]), saved["topics"]
     else:
-        chance = np.random.default_rng([seed, 0])
-        done, topics = 0, chance.integers(len(seeds), size=len(tokens), dtype=np.uint8)
+        rng = np.random.default_rng([seed, 0])
+        done, topics = 0, rng.integers(len(seeds), size=len(tokens), dtype=np.uint8)
 
     counts = np.zeros((len(vocabulary), len(seeds)), np.int32)
     for topic, own in enumerate(seed_keys):
@@ -76,9 +76,9 @@ def train_topics(
     totals = counts.sum(axis=0, dtype=np.int64)
 
     for sweep in track(range(done + 1, sweeps + 1), "Topics", sweeps, done):
-        chance = np.random.default_rng([seed, sweep])
+        rng = np.random.default_rng([seed, sweep])
         for place, terms, works in tokens.chunks():
-            draws = chance.random(len(terms))
+            draws = rng.random(len(terms))
             sweep_topics(terms, works, topics[place], counts, totals, draws, ALPHA, BETA)
         if sweep % SWEEPS_BETWEEN_SAVES == 0:
             with checkpoint.writing(_STATE) as path:

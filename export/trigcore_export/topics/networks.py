@@ -1,4 +1,4 @@
-"""Many small networks of one shape, trained side by side. None sees another's gradient."""
+"""Many small networks of one shape, trained side by side. They share no weights."""
 
 import math
 from collections.abc import Sequence
@@ -18,13 +18,13 @@ Layers = list[Floats]
 """Weights (network, input, output) and biases (network, 1, output), in turn."""
 
 BATCH = 64
-# In an epoch. A small corpus gets smaller batches, or it would hardly move the weights.
+# A small corpus gets smaller batches, so that an epoch still has this many steps.
 FEWEST_STEPS = 20
 ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
-class Design:
+class Architecture:
     hidden: tuple[int, ...]
     learning_rate: float
     dropout: float = 0
@@ -32,7 +32,7 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Task:
+class Dataset:
     """`truth` and `weights` are indexed by work, network and output. A weight of 0 hides a cell."""
 
     inputs: Floats
@@ -67,27 +67,27 @@ def predict(layers: Layers, inputs: Floats) -> Floats:
     return torch.cat([_logits(tensors, chunk, 0).sigmoid() for chunk in chunks]).numpy()
 
 
-def fit(task: Task, design: Design, epochs: int, seed: int, stage: str) -> Layers:
+def fit(dataset: Dataset, architecture: Architecture, epochs: int, seed: int, stage: str) -> Layers:
     torch.manual_seed(seed)
-    chance, device = np.random.default_rng(seed), training_device()
-    _, count, outputs = task.truth.shape
+    rng, device = np.random.default_rng(seed), training_device()
+    _, count, outputs = dataset.truth.shape
     layers = [
         torch.empty(count, rows, width).uniform_(-1, 1).div(math.sqrt(fan_in)).to(device)
-        for fan_in, width in pairwise([task.inputs.shape[1], *design.hidden, outputs])
+        for fan_in, width in pairwise([dataset.inputs.shape[1], *architecture.hidden, outputs])
         for rows in (fan_in, 1)
     ]
     trained = [layer.requires_grad_() for layer in layers]
-    optimiser = torch.optim.Adam(trained, design.learning_rate, fused=True)
-    learn_from = np.flatnonzero(~task.is_validation)
+    optimiser = torch.optim.Adam(trained, architecture.learning_rate, fused=True)
+    learn_from = np.flatnonzero(~dataset.is_validation)
     steps = min(max(math.ceil(len(learn_from) / BATCH), FEWEST_STEPS), len(learn_from))
     for _ in track(range(epochs), stage, epochs):
-        for rows in np.array_split(chance.permutation(learn_from), steps):
+        for rows in np.array_split(rng.permutation(learn_from), steps):
             inputs, truth, weights = (
                 torch.from_numpy(array[rows]).to(device, torch.float32)
-                for array in (task.inputs, task.truth, task.weights)
+                for array in (dataset.inputs, dataset.truth, dataset.weights)
             )
             loss = torch.nn.functional.binary_cross_entropy_with_logits(
-                _logits(layers, inputs, design.dropout), truth, weights, reduction="sum"
+                _logits(layers, inputs, architecture.dropout), truth, weights, reduction="sum"
             )
             optimiser.zero_grad()
             torch.autograd.backward(loss / len(rows))

@@ -10,7 +10,7 @@ from trigcore.errors import SetupError
 from trigcore.pipelines.topics.features import Keys
 from trigcore.pipelines.topics.lemmas import Lemmatiser
 from trigcore.text.topics import find_rows
-from trigcore_export.topics.bigrams import count_bigrams, spell
+from trigcore_export.topics.bigrams import bigram_texts, count_bigrams
 from trigcore_export.topics.corpus import Corpus
 from trigcore_export.topics.groups import Groups, dominant_labels, group_truth
 from trigcore_export.training.works import Flags, Works
@@ -20,7 +20,7 @@ Seeds = Mapping[str, Sequence[str]]
 
 ABSENT = 1e-20
 CANDIDATES, SEEDS = 50, 9
-# The paper's authors chose among the candidates. Here, one work's refrain is ruled out by count.
+# A phrase that only one work repeats is no seed. The paper's authors picked theirs by hand.
 FEWEST_WORKS = 2
 
 
@@ -50,35 +50,35 @@ def find_background(works: Works) -> Flags:
 
 
 def rank_seeds(corpus: Corpus, vocabulary: Keys, works: Works, groups: Groups) -> Seeds:
-    """Each group's candidates, best first. A bigram stands only for the group it suits best."""
-    bags = np.column_stack([group_truth(works, groups)[0], find_background(works)])
-    bags[works.is_validation] = False
-    shares, spread = _count(corpus, vocabulary, bags)
+    """Each group's candidates, best first. A bigram goes to the group where it ranks highest."""
+    subsets = np.column_stack([group_truth(works, groups)[0], find_background(works)])
+    subsets[works.is_validation] = False
+    shares, work_counts = _count(corpus, vocabulary, subsets)
     ratios = shares[:-1] / np.where(shares[-1] > 0, shares[-1], ABSENT)
-    ratios[spread[:-1] < FEWEST_WORKS] = 0
+    ratios[work_counts[:-1] < FEWEST_WORKS] = 0
     ratios[ratios.argmax(axis=0) != np.arange(len(groups))[:, None]] = 0
     ranked = []
     for own in ratios:
         best = np.argsort(-own, kind="stable")[:CANDIDATES]
         ranked.append(vocabulary[best[own[best] > 1]].tolist())
-    spelt = spell(corpus, {key for keys in ranked for key in keys})
-    return {group: [spelt[key] for key in keys] for group, keys in zip(groups, ranked, strict=True)}
+    texts = bigram_texts(corpus, {key for keys in ranked for key in keys})
+    return {group: [texts[key] for key in keys] for group, keys in zip(groups, ranked, strict=True)}
 
 
 def _count(
-    corpus: Corpus, vocabulary: Keys, bags: Flags
+    corpus: Corpus, vocabulary: Keys, subsets: Flags
 ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
-    """For each bag of works and bigram: its relative frequency, and the works that use it."""
-    uses = np.zeros((bags.shape[1], len(vocabulary)))
-    spread, totals = np.zeros(uses.shape, np.int32), np.zeros(len(uses))
-    for line, own_bags in zip(corpus.lines("Seeds"), bags, strict=True):
+    """Each bigram's relative frequency in each subset of the works, and how many works use it."""
+    uses = np.zeros((subsets.shape[1], len(vocabulary)))
+    work_counts, totals = np.zeros(uses.shape, np.int32), np.zeros(len(uses))
+    for line, own_subsets in zip(corpus.lines("Seeds"), subsets, strict=True):
         keys, counts = count_bigrams(line)
         rows = find_rows(vocabulary, keys)
-        cells = np.ix_(own_bags, rows[rows >= 0])
+        cells = np.ix_(own_subsets, rows[rows >= 0])
         uses[cells] += counts[rows >= 0]
-        spread[cells] += 1
-        totals[own_bags] += counts.sum()
-    return uses / np.maximum(totals, 1)[:, None], spread
+        work_counts[cells] += 1
+        totals[own_subsets] += counts.sum()
+    return uses / np.maximum(totals, 1)[:, None], work_counts
 
 
 def seeds_file(ranked: Seeds, given: Seeds) -> str:

@@ -12,7 +12,7 @@ from trigcore.pipelines.topics.features import Features, Floats, cut_sections
 from trigcore_export.topics.corpus import Corpus
 from trigcore_export.training.works import Flags, Works
 
-# No work of PAN's, which have up to 6,000 words, is cut.
+# PAN's works have up to 6,000 words, so none of them is cut.
 LONGEST_SECTION = 6000
 _LEAST_SPREAD = 1e-4
 
@@ -51,7 +51,7 @@ class Table:
 
     @cached_property
     def scaling(self) -> tuple[Floats, Floats]:
-        """Each column's mean and spread. Unscaled, works' vectors differ too little."""
+        """Each column's mean and standard deviation. Unscaled, the vectors differ too little."""
         training = self.rows[~self.is_validation]
         mean, spread = (
             training.mean(axis=0, dtype=np.float64),

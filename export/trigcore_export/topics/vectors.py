@@ -57,7 +57,7 @@ def train_fasttext(corpus: Corpus, epochs: int | None, threads: int, seed: int) 
 
 
 def export_vectors(model: Any) -> dict[str, NDArray[Any]]:
-    """What `Vectors` reads."""
+    """The arrays that `Vectors` reads."""
     vocabulary: list[str] = model.getVocab("strict")[0]
     matrix = np.asarray(model.getInputMatrix())
     own, grams = matrix[: len(vocabulary)], matrix[len(vocabulary) :]

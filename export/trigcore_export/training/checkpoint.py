@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -130,5 +130,10 @@ def _made_with(folder: Path, difference: str) -> SetupError:
 def _copy_validation(works: Works, path: Path) -> None:
     with path.open("w", encoding="utf-8") as copy:
         for work in compress(works, works.is_validation):
-            labels = {"labels": sorted(work.labels), "unsure": sorted(work.unsure)}
-            print(json.dumps({"text": work.document.text, **labels}), file=copy)
+            row = {
+                "text": work.document.text,
+                "labels": sorted(work.labels),
+                "unsure": sorted(work.unsure),
+                "spans": work.spans and [*map(asdict, work.spans)],
+            }
+            print(json.dumps(row), file=copy)

@@ -1,4 +1,4 @@
-"""The word list by which a user's model knows the language that it was trained on."""
+"""The word list with which a model checks that a text is in its training language."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ def familiar_words(texts: Iterable[str]) -> str:
     if sum(uses[word] for word in everyday) < LEAST_COMMON_SHARE * uses.total():
         familiar = {word for word, _ in uses.most_common(OTHER_WORDS)}
     else:
-        # The other short words in English works are scraps, and common abroad.
+        # Other words of one or two letters are fragments, and common in other languages.
         commonest = (word for word, _ in uses.most_common(ENGLISH_WORDS))
         familiar = everyday | {word for word in commonest if len(word) > 2 or word.isdigit()}
     return "\n".join(sorted(familiar)) + "\n"

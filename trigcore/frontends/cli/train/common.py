@@ -12,7 +12,7 @@ from trigcore.frontends.cli.common import say, split_labels
 if TYPE_CHECKING:
     from trigcore_export.training.release import Exported
 
-Works = Annotated[Path, typer.Argument(help="Labelled texts: JSONL, gzipped or not.")]
+Works = Annotated[Path, typer.Argument(help="Labelled works: JSONL or CSV, or a folder of them.")]
 Output = Annotated[Path, typer.Option(metavar="DIR", help="The new model's folder.")]
 Licence = Annotated[str, typer.Option(help="The terms to record in the model, usually the data's.")]
 CheckpointOption = Annotated[
@@ -35,13 +35,13 @@ Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seeds every rando
 Threshold = Annotated[
     float | None,
     typer.Option(
-        min=0, max=1, show_default="the best on validation", help="Warn from this score on."
+        min=0, max=1, show_default="fitted on validation", help="Warn from this score on."
     ),
 ]
 
 
 def check_output(output: Path) -> None:
-    """Before the work is done, and so that no other model is lost."""
+    """Called before training, so that neither its time nor another model is lost."""
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise SetupError(f"{output} is not an empty folder. Remove it, or choose another --output.")
 
@@ -58,6 +58,8 @@ def train_and_export(
     seed: int,
     threshold: float | None,
     licence: str,
+    text_column: str | None,
+    id_column: str | None,
 ) -> None:
     """`settings` is whatever the pipeline's training depends on, as JSON values."""
     check_output(output)
@@ -65,13 +67,18 @@ def train_and_export(
     folder = checkpoint or target.with_name(f"{target.name}.checkpoint")
     if folder.resolve().is_relative_to(target):
         raise SetupError("The checkpoint must lie outside --output.")
+    for source in filter(None, (works, validation)):
+        if folder.resolve().is_relative_to(source.resolve()):
+            raise SetupError(f"The checkpoint must lie outside {source}, or it is read as works.")
     with needs_extra("train", "Training"):
+        from trigcore.readers import Columns
         from trigcore_export.training.checkpoint import resume_or_start
         from trigcore_export.training.recipes import recipe_for
         from trigcore_export.training.works import scan_works
 
         recipe = recipe_for(pipeline)
-    scanned = scan_works(works, split_labels([labels or ""]), validation, seed)
+    columns = Columns(text_column, id_column)
+    scanned = scan_works(works, split_labels([labels or ""]), validation, seed, columns)
     say(
         f"{len(scanned):,} works, {scanned.is_validation.sum():,} of them for validation; "
         f"{len(scanned.labels)} labels. Checkpoint: {folder}"

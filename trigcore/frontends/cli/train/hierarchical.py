@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from trigcore.frontends.cli.common import IdColumn, TextColumn
 from trigcore.frontends.cli.train.common import (
     CheckpointOption,
     Labels,
@@ -36,6 +37,8 @@ def hierarchical(
     seed: Seed = 0,
     checkpoint: CheckpointOption = None,
     licence: Licence = "Not stated",
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Sahin et al. (2023): RoBERTa on windows, then an LSTM for each label."""
     train_and_export(
@@ -56,4 +59,6 @@ def hierarchical(
         seed=seed,
         threshold=threshold,
         licence=licence,
+        text_column=text_column,
+        id_column=id_column,
     )

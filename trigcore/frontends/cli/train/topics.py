@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from trigcore.errors import SetupError
+from trigcore.frontends.cli.common import IdColumn, TextColumn
 from trigcore.frontends.cli.train import common
 
 
@@ -16,7 +17,7 @@ def topics(
     variant: Annotated[
         Literal["s", "e1", "e2", "tuned"],
         typer.Option(
-            help="s: one stage. e1, e2: two, with lambda 1 or 2. tuned: a lambda a label."
+            help="s: one stage. e1, e2: two stages, with lambda 1 or 2. tuned: lambda by label."
         ),
     ] = "e1",
     coarse: Annotated[
@@ -46,6 +47,8 @@ def topics(
     seed: common.Seed = 0,
     threshold: common.Threshold = None,
     licence: common.Licence = "Not stated",
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Felser et al.'s system: word vectors and seeded topics, then a network for each label."""
     if variant == "s" and coarse != "mlp":
@@ -72,6 +75,8 @@ def topics(
         seed=seed,
         threshold=threshold,
         licence=licence,
+        text_column=text_column,
+        id_column=id_column,
     )
 
 
