@@ -1,4 +1,4 @@
-"""The comparison table in docs/training.md: every system on the same labelled works."""
+"""The comparison table in docs/figures.md: every system on the same labelled works."""
 
 import argparse
 import json
