@@ -9,6 +9,7 @@ from hypothesis import settings
 from tiny_model import write_tiny_model
 
 from trigcore import Tagger
+from trigcore.profile import PATH_VARIABLE
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=200
@@ -16,6 +17,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_profile(tmp_path_factory):
+    """No test, and no process that one starts, may read or change the user's own profile."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(PATH_VARIABLE, str(tmp_path_factory.mktemp("profile") / "absent.toml"))
+        yield
+
+
+@pytest.fixture
+def profile_path(tmp_path, monkeypatch):
+    """The usual profile, for this test alone. It does not exist yet."""
+    path = tmp_path / "config" / "profile.toml"
+    monkeypatch.setenv(PATH_VARIABLE, str(path))
+    return path
 
 
 @pytest.fixture(scope="session")

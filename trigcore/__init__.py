@@ -4,19 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trigcore.document import Chapter
+    from trigcore.document import Chapter, Locator
     from trigcore.errors import Cancelled, SetupError
     from trigcore.options import Options, Topic
+    from trigcore.profile import Profile
     from trigcore.result import Answer, Finding, Passage, Result
     from trigcore.tagger import Tagger
+
+__version__ = "0.1.0"
 
 __all__ = [
     "Answer",
     "Cancelled",
     "Chapter",
     "Finding",
+    "Locator",
     "Options",
     "Passage",
+    "Profile",
     "Result",
     "SetupError",
     "Tagger",
@@ -28,8 +33,10 @@ _HOMES = {
     "Cancelled": "errors",
     "Chapter": "document",
     "Finding": "result",
+    "Locator": "document",
     "Options": "options",
     "Passage": "result",
+    "Profile": "profile",
     "Result": "result",
     "SetupError": "errors",
     "Tagger": "tagger",

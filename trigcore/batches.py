@@ -17,7 +17,7 @@ def batches(documents: Iterable[Document | Unreadable]) -> Iterator[list[Documen
     for document in documents:
         batch.append(document)
         if isinstance(document, Document):
-            characters += len(document.text)
+            characters += document.characters
         if len(batch) == MOST_DOCUMENTS or characters >= MOST_CHARACTERS or monotonic() >= due:
             yield batch
             batch, characters, due = [], 0, monotonic() + LONGEST_WAIT_SECONDS

@@ -80,6 +80,10 @@ class Document:
         return "".join(chapter.text for chapter in self.chapters)
 
     @property
+    def characters(self) -> int:
+        return sum(len(chapter.text) for chapter in self.chapters)
+
+    @property
     def digest(self) -> str:
         """Of all that its result depends on, so not of its id."""
         outline = [(len(chapter.text), chapter.title, chapter.file) for chapter in self.chapters]

@@ -8,6 +8,7 @@ from trigcore.document import Document
 from trigcore.errors import InputError, SetupError
 from trigcore.options import Options
 from trigcore.pipelines import Assessment, Outcome, Pipeline, load_pipeline
+from trigcore.pipelines.asides import asides_of, with_asides
 from trigcore.result import Finding
 from trigcore.runtime.bundle import Bundle, open_bundle
 from trigcore.runtime.session import Device, has_cuda_provider
@@ -57,6 +58,22 @@ class Ensemble:
     def assess(
         self, documents: Sequence[Document], options: Options, workers: Workers
     ) -> list[Outcome]:
+        """Each document's story, and then its asides."""
+        asides = {n: asides_of(each) for n, each in enumerate(documents) if each.asides}
+        if not asides:
+            return self._assess_texts(documents, options, workers)
+        first, second = workers.split(
+            *(sum(d.characters for d in each) for each in (documents, asides.values()))
+        )
+        outcomes = self._assess_texts(documents, options, first)
+        found = self._assess_texts(list(asides.values()), options, second)
+        for n, outcome in zip(asides, found, strict=True):
+            outcomes[n] = with_asides(outcomes[n], outcome)
+        return outcomes
+
+    def _assess_texts(
+        self, documents: Sequence[Document], options: Options, workers: Workers
+    ) -> list[Outcome]:
         parts = workers.split(*[1] * len(self.pipelines))
         by_model = [
             pipeline.assess(documents, _for_model(options, bundle), part)
@@ -73,7 +90,7 @@ def merge(document: Document, *outcomes: Outcome) -> Outcome:
     scores: dict[str, float] = {}
     for assessment in judged:
         scores |= {label: max(s, scores.get(label, s)) for label, s in assessment.scores.items()}
-    characters = sum(len(chapter.text) for chapter in document.chapters)
+    characters = document.characters
     warnings = _united([found for each in judged for found in each.warnings], characters)
     warned = {finding.label for finding in warnings}
     possible = [found for each in judged for found in each.possible if found.label not in warned]

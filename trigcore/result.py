@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import Any, Literal, get_args
 
-from trigcore.document import UNTAGGED, AuthorTags, Locator
+from trigcore.document import DIGEST_LENGTH, UNTAGGED, AuthorTags, Document, Locator
 from trigcore.errors import SetupError
 from trigcore.validation import validate
 
@@ -14,6 +15,24 @@ Status = Literal["ok", "partial", "error"]
 Level = Literal["minor", "moderate", "graphic"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 """From the mildest to the worst."""
+AnswerStatus = Literal["found", "possible", "not found", "unknown"]
+
+
+def covered(spans: Iterable[tuple[int, int]]) -> int:
+    """How many characters lie in at least one of the spans."""
+    total = reached = 0
+    for start, end in sorted(spans):
+        total += max(end - max(start, reached), 0)
+        reached = max(reached, end)
+    return total
+
+
+def fingerprint_of(document: Document) -> str:
+    """Of the text alone, so it outlasts a change of file name, metadata or model."""
+    hashed = blake2b(digest_size=DIGEST_LENGTH // 2)
+    for chapter in document.chapters:
+        hashed.update(chapter.text.encode("utf-8", "surrogatepass"))
+    return hashed.hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,12 +88,10 @@ class Finding:
         """Works out the level and the share. `characters` is the length of the whole text."""
         passages = tuple(passages)
         levels = [passage.level for passage in passages if passage.level]
-        covered = reached = 0
-        for start, end in sorted((passage.start, passage.end) for passage in passages):
-            covered += max(end - max(start, reached), 0)
-            reached = max(reached, end)
-        share = round(covered / max(characters, 1), 6)
-        return cls(label, score, passages, max(levels, key=LEVELS.index, default=None), share)
+        # One ungraded scene might be the worst.
+        worst = max(levels, key=LEVELS.index) if levels and len(levels) == len(passages) else None
+        inside = covered((passage.start, passage.end) for passage in passages)
+        return cls(label, score, passages, worst, round(inside / max(characters, 1), 6))
 
     @property
     def chapters(self) -> tuple[int, ...]:
@@ -91,8 +108,29 @@ class Finding:
 class Answer:
     """Whether a story holds one of the topics that a reader avoids."""
 
-    status: Literal["found", "possible", "not found", "unknown"]
+    status: AnswerStatus
     chapters: tuple[int, ...] = ()
+    minds: Level = "minor"
+    """The lowest level that she minds."""
+    reason: Literal["milder", "dismissed"] | None = None
+    """Set when her level or her correction made the answer lower than the model's."""
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = {"minds": self.minds != "minor" and self.minds, "reason": self.reason}
+        known = {key: value for key, value in optional.items() if value}
+        return {"status": self.status, "chapters": list(self.chapters), **known}
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    warnings: tuple[Finding, ...]
+    possible: tuple[Finding, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "warnings": [finding.to_dict() for finding in self.warnings],
+            "possible": [finding.to_dict() for finding in self.possible],
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +173,16 @@ class Result:
     """The command's options, where they are not the default."""
     possible: tuple[Finding, ...] = ()
     """Close calls, passing mentions, and what was found only in an aside."""
+    in_asides: tuple[str, ...] = ()
+    """The labels found in an aside, whether or not the story has them too."""
+    fingerprint: str = field(default="", compare=False)
+    """Of the text alone. A reader's corrections name a book by it."""
+    before_corrections: Findings | None = None
+    """The model's own findings, if a reader's corrections changed them."""
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.warnings, *self.possible)
 
     @property
     def declared(self) -> tuple[str, ...]:
@@ -187,8 +235,7 @@ class Result:
                 "chapters": self.chapters,
                 "model": self.model,
                 "coverage": self.coverage,
-                "warnings": [finding.to_dict() for finding in self.warnings],
-                "possible": [finding.to_dict() for finding in self.possible],
+                **Findings(self.warnings, self.possible).to_dict(),
                 "scores": self.scores,
                 "not_assessed": list(self.not_assessed),
                 "digest": self.digest,
@@ -200,13 +247,16 @@ class Result:
                 "author_tags": list(self.tags.raw),
                 "author_stance": self.tags.stance,
             }
+        if self.fingerprint:
+            line["fingerprint"] = self.fingerprint
+        if self.in_asides:
+            line["in_asides"] = list(self.in_asides)
+        if self.before_corrections:
+            line["before_corrections"] = self.before_corrections.to_dict()
         if self.verdict:
             line["verdict"] = {"label": self.verdict.label, "score": self.verdict.score}
         if self.avoid:
-            line["avoid"] = {
-                topic: {"status": answer.status, "chapters": list(answer.chapters)}
-                for topic, answer in self.avoid.items()
-            }
+            line["avoid"] = {topic: answer.to_dict() for topic, answer in self.avoid.items()}
             line["skip_chapters"] = list(self.skip_chapters)
         if self.options:
             line["options"] = self.options

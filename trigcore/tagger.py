@@ -3,21 +3,24 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from difflib import get_close_matches
 from threading import Event
 from typing import Any, Literal, Self
 
-from trigcore.avoid import answer_topics
 from trigcore.batches import batches
-from trigcore.document import Chapter, Document, Unreadable
+from trigcore.document import UNTAGGED, Chapter, Document, Unreadable
 from trigcore.ensemble import Ensemble, Labels, Model, model_id, open_bundles
 from trigcore.errors import InputError, SetupError
 from trigcore.options import Options, Sensitivity, Topic
-from trigcore.pipelines import Assessment, Outcome
+from trigcore.pipelines import Outcome
+from trigcore.placing import place_added, place_findings
+from trigcore.profile import Profile
+from trigcore.question import Question
 from trigcore.readers import read_bytes, read_paths
-from trigcore.result import Finding, Passage, Problem, Result
+from trigcore.result import Problem, Result, fingerprint_of
+from trigcore.runtime.pool import Pool
 from trigcore.runtime.session import Device
 from trigcore.runtime.workers import Meter, Progress, Stage, Workers, ordered_map, untimed
 from trigcore.text import count_words
@@ -28,6 +31,7 @@ class Tagger:
 
     `model` is a bundled model's name or a folder, or a list of them to run together. `device` is
     where they run: `auto` takes CUDA if it works, and the attribute `device` says which it took.
+    `profile` adds a reader's topics, levels and corrections; none is read unless it is given.
     The other arguments are the fields of `Options`.
     """
 
@@ -40,6 +44,7 @@ class Tagger:
         topics: Iterable[str | Topic] = (),
         thorough: bool = False,
         quotes: bool = False,
+        profile: Profile | None = None,
         threads: int | None = None,
         device: Device | Literal["auto"] = "auto",
     ) -> None:
@@ -47,22 +52,27 @@ class Tagger:
             raise SetupError("The number of threads must be at least 1.")
         bundles = open_bundles(model)
         self.labels = Labels(bundles)
-        self.options = Options()
-        self._configure(
-            sensitivity=sensitivity, avoid=avoid, topics=topics, thorough=thorough, quotes=quotes
-        )
+        given: dict[str, Any] = {"avoid": avoid, "topics": topics}  # any iterables will do
+        self._ask(Options(sensitivity, **given, thorough=thorough, quotes=quotes), profile)
         self._ensemble = Ensemble(bundles, device)
         self.device, self.bundles = self._ensemble.device, self._ensemble.bundles
         self.model_id = model_id(self.bundles)
         # The first model's, for code that works on one model.
         self.bundle, self.pipeline = self.bundles[0], self._ensemble.pipelines[0]
         self.threads = threads or _usable_cores()
-        self._pool = ThreadPoolExecutor(self.threads, "trigcore-model")
+        self._pool = Pool(self.threads)
 
     def with_options(self, **changes: Any) -> Self:
         """A Tagger with other `Options`, on this one's loaded model and threads."""
+        changes = {name: new for name, new in changes.items() if new is not None}
         derived = copy(self)
-        derived._configure(**{name: new for name, new in changes.items() if new is not None})
+        derived._ask(replace(self._given, **changes), self._profile)
+        return derived
+
+    def with_profile(self, profile: Profile | None) -> Self:
+        """A Tagger for another reader, or for none, on this one's loaded model and threads."""
+        derived = copy(self)
+        derived._ask(self._given, profile)
         return derived
 
     def tag(
@@ -111,7 +121,7 @@ class Tagger:
     def tag_documents(self, documents: Iterable[Document | Unreadable]) -> Iterator[Result]:
         if self._ensemble.takes_batches:
             for batch in batches(documents):
-                yield from self._tag_batch(batch, Workers(self._pool, self.threads))
+                yield from self._tag_batch(batch)
             return
         abandoned = Event()
         with ThreadPoolExecutor(self.threads, "trigcore-document") as pool:
@@ -134,82 +144,69 @@ class Tagger:
         begin: Stage = untimed,
     ) -> Result:
         meter = Meter(progress) if progress else None
-        workers = Workers(self._pool, self.threads, meter, cancel, begin)
-        workers.check_cancelled()
-        [result] = self._tag_batch([document], workers)
+        [result] = self._tag_batch([document], meter, cancel, begin)
         if meter:
             meter.reach(1)
         return result
 
-    def _configure(self, **changes: Any) -> None:
-        options = replace(self.options, **changes)
-        if options.topics:
+    def _ask(self, options: Options, profile: Profile | None) -> None:
+        self._given, self._profile = options, profile
+        self.question = Question(options, self.labels.names, profile)
+        self.options = self.question.options
+        if self.options.topics:
             raise SetupError("This version cannot search for topics of your own.")
-        self.options = replace(options, avoid=tuple(map(self._known_label, options.avoid)))
 
-    def _tag_batch(self, batch: Sequence[Document | Unreadable], workers: Workers) -> list[Result]:
+    def _tag_batch(
+        self,
+        batch: Sequence[Document | Unreadable],
+        meter: Meter | None = None,
+        cancel: Event | None = None,
+        begin: Stage = untimed,
+    ) -> list[Result]:
         readable = [document for document in batch if isinstance(document, Document)]
-        outcomes = iter(self._ensemble.assess(readable, self.options, workers))
+        pool = self._pool.for_text(sum(document.characters for document in readable))
+        workers = Workers(pool, self.threads, meter, cancel, begin)
+        workers.check_cancelled()
+        with suppress(MemoryError):  # handled below, once the traceback has let go of its memory
+            outcomes = iter(self._ensemble.assess(readable, self.options, workers))
+            return [
+                self._result(each, next(outcomes))
+                if isinstance(each, Document)
+                else self.question.failure(each.id, each.error)
+                for each in batch
+            ]
+        if len(batch) > 1:
+            return [self.tag_document(each, cancel=cancel) for each in batch]
+        error = InputError("too-large", "There is not enough memory to assess the text.")
         return [
-            self._conclude(each, each.error if isinstance(each, Unreadable) else next(outcomes))
-            for each in batch
+            self.question.failure(batch[0].id, error, readable[0].tags if readable else UNTAGGED)
         ]
 
-    def _conclude(self, document: Document | Unreadable, outcome: Outcome) -> Result:
-        if isinstance(document, Unreadable):
-            document = Document(document.id, ())
+    def _result(self, document: Document, outcome: Outcome) -> Result:
         if isinstance(outcome, InputError):
-            problem = Problem(outcome.code, outcome.message)
-            result = Result(document.id, "error", error=problem, tags=document.tags)
-        else:
-            result = self._result(document, outcome)
-        asked = self.options.asked
-        return replace(result, avoid=answer_topics(result, asked)) if asked else result
-
-    def _result(self, document: Document, assessment: Assessment) -> Result:
-        gap = document.unread or assessment.unjudged
-        return Result(
+            return self.question.failure(document.id, outcome, document.tags)
+        gap, quotes = document.unread or outcome.unjudged, self.options.quotes
+        result = Result(
             id=document.id,
             status="partial" if gap else "ok",
             title=document.title,
             error=Problem(gap.code, gap.message) if gap else None,
             words=sum(count_words(chapter.text) for chapter in document.chapters),
-            characters=sum(len(chapter.text) for chapter in document.chapters),
+            characters=document.characters,
             chapters=len(document.chapters),
             model=self.model_id,
-            coverage=assessment.coverage,
-            warnings=_placed(assessment.warnings, document, self.options.quotes),
-            possible=_placed(assessment.possible, document, self.options.quotes),
-            scores=assessment.scores,
+            coverage=outcome.coverage,
+            warnings=place_findings(outcome.warnings, document, quotes),
+            possible=place_findings(outcome.possible, document, quotes),
+            in_asides=outcome.in_asides,
+            scores=outcome.scores,
             tags=document.tags,
             not_assessed=self.labels.not_assessed,
-            verdict=assessment.verdict,
+            verdict=outcome.verdict,
             digest=document.digest,
+            fingerprint=fingerprint_of(document),
         )
-
-    def _known_label(self, name: str) -> str:
-        if name in self.labels.names:
-            return name
-        close = get_close_matches(name.lower(), self.labels.names, n=1)
-        hint = f"Did you mean {close[0]!r}?" if close else "`trigcore labels` lists them."
-        raise SetupError(f"The model has no label {name!r}. {hint}")
-
-
-def _placed(findings: tuple[Finding, ...], document: Document, quotes: bool) -> tuple[Finding, ...]:
-    """Adds to each passage its chapter's name, its locator and, if asked for, its text."""
-    spans = [(p.start, p.end) for finding in findings for p in finding.passages]
-    locators = iter(document.source.locate(spans) if document.source else ())
-    text = document.text if quotes else ""
-
-    def placed(passage: Passage) -> Passage:
-        return replace(
-            passage,
-            chapter_name=document.chapters[passage.chapter - 1].name,
-            locator=next(locators, None),
-            quote=text[passage.start : passage.end] if quotes else None,
-        )
-
-    return tuple(replace(each, passages=tuple(map(placed, each.passages))) for each in findings)
+        return self.question.answer(result, lambda added: place_added(added, document, quotes))
 
 
 def _usable_cores() -> int:

@@ -96,7 +96,7 @@ def _median_seconds(action: Callable[[], object], runs: int) -> float:
 
 
 def _cold_start(tagger: Tagger) -> float:
-    command = [sys.executable, "-m", "trigcore", "tag", str(SAMPLE)]
+    command = [sys.executable, "-m", "trigcore", "tag", str(SAMPLE), "--no-profile"]
     command += [f"--model={tagger.bundle.folder.resolve()}", f"--device={tagger.device}"]
     command += [f"--threads={tagger.threads}"]
     return _median_seconds(lambda: subprocess.run(command, capture_output=True), 3)

@@ -26,6 +26,7 @@ class Assessment:
     """Set when part of the text was beyond the model."""
     verdict: Verdict | None = None
     possible: tuple[Finding, ...] = ()
+    in_asides: tuple[str, ...] = ()
 
 
 Outcome = Assessment | InputError

@@ -18,8 +18,7 @@ def findings(
     scores: Mapping[str, float],
     passages_of: Callable[[str], Iterable[Passage]],
 ) -> tuple[Finding, ...]:
-    characters = sum(len(chapter.text) for chapter in document.chapters)
     return tuple(
-        Finding.from_passages(label, scores[label], passages_of(label), characters)
+        Finding.from_passages(label, scores[label], passages_of(label), document.characters)
         for label in labels
     )

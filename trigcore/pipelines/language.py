@@ -7,12 +7,26 @@ from numpy.typing import NDArray
 
 from trigcore.document import Document
 from trigcore.errors import InputError
-from trigcore.text import WeightTable, Windows, Words, clean
+from trigcore.pipelines.asides import Asides
+from trigcore.text import WeightTable, Words, clean
 
+# The text is cut into blocks. One is foreign if too few of the words around it are common ones.
+BLOCK_WORDS = 8
 LEAST_COMMON_SHARE = 0.5
-# Foreign text shorter than this is a song or an exchange of dialogue; longer, it may be a scene.
-LONGEST_ASIDE = 1500
-_WINDOW = 80, 0
+_WIDE_REACH = 4
+# Fewer words give a less certain share, so a single paragraph must fall further.
+_LEAST_NARROW_SHARE = 0.3
+_NARROW_REACH = 1
+# A script without spaces gives whole clauses as words, so a long unknown word counts as several.
+_WORD_BYTES = 8
+
+# Lengths are in bytes of cleaned text, which hold about as much meaning in any script.
+# A foreign stretch shorter than this is a song or a little dialogue; a longer one may be a scene.
+SCENE_BYTES = 500
+# A text is only partly judged if it passes any of these three limits.
+LONGEST_STRETCH = 1500
+MOST_IN_SCENES = 2500
+MOST_FOREIGN_SHARE = 0.05
 
 
 class LanguageCheck:
@@ -21,29 +35,48 @@ class LanguageCheck:
         keys = clean(common_words).keys.copy()
         self._common = WeightTable(keys, np.ones((len(keys), 1), dtype=np.int8))
 
-    def is_foreign(self, words: Words, windows: Windows) -> NDArray[np.bool_]:
-        common = self._common.sum_windows(words.keys, windows)[:, 0]
-        return common < LEAST_COMMON_SHARE * (windows[:, 1] - windows[:, 0])
-
     def judge(self, document: Document, chapters: Sequence[Words]) -> InputError | None:
-        """`chapters` are the document's, cleaned. Raises if the model can judge none of it."""
-        cut = [(words, words.windows(*_WINDOW)) for words in chapters if words]
-        if not cut:
+        """`chapters` are the document's, cleaned.
+
+        Raises if the model can judge little or none of it. Returns the error if a part is foreign.
+        """
+        if not any(chapters):
             raise InputError("no-text", "There are no words to assess.")
-        return judge_language(
-            np.concatenate([self.is_foreign(*each) for each in cut]),
-            np.concatenate([words.cleaned_lengths(windows) for words, windows in cut]),
-            self._language,
-        )
+        if isinstance(document, Asides):
+            return None  # an English note among foreign menus must still be read
+        stretches, total = self.foreign_stretches(chapters)
+        foreign = stretches.sum()
+        if 2 * foreign > total:
+            message = f"The text is not in {self._language}, the model's only language."
+            raise InputError("language", message)
+        if (
+            stretches.max(initial=0) > LONGEST_STRETCH
+            or stretches[stretches >= SCENE_BYTES].sum() > MOST_IN_SCENES
+            or foreign > max(SCENE_BYTES, MOST_FOREIGN_SHARE * total)
+        ):
+            message = f"Part of the text is not in {self._language} and was not judged."
+            return InputError("language", message)
+        return None
 
+    def foreign_stretches(self, chapters: Sequence[Words]) -> tuple[NDArray[np.float64], float]:
+        """The length of each run of foreign blocks, and of the whole text."""
+        common, words, lengths = np.hstack([self._blocks(each) for each in chapters if each])
 
-def judge_language(
-    foreign: NDArray[np.bool_], lengths: NDArray[np.int64], language: str = "English"
-) -> InputError | None:
-    """Raise if the windows are mostly foreign; return the error if a long stretch is."""
-    if 2 * lengths[foreign].sum() > lengths.sum():
-        raise InputError("language", f"The text is not in {language}, the model's only language.")
-    stretches = np.bincount(np.cumsum(~foreign), weights=lengths * foreign)
-    if stretches.max() > LONGEST_ASIDE:
-        return InputError("language", f"Part of the text is not in {language} and was not judged.")
-    return None
+        def common_share(reach: int) -> NDArray[np.float64]:
+            around = np.ones(2 * reach + 1)
+            return (np.convolve(common, around) / np.convolve(words, around))[reach:-reach]
+
+        foreign = common_share(_WIDE_REACH) < LEAST_COMMON_SHARE
+        foreign |= common_share(_NARROW_REACH) < _LEAST_NARROW_SHARE
+        stretches = np.bincount(np.cumsum(~foreign)[foreign], weights=lengths[foreign])
+        return stretches[stretches > 0].astype(np.float64), float(lengths.sum())
+
+    def _blocks(self, words: Words) -> NDArray[np.int64]:
+        """Three rows, with each block's common words, words and length."""
+        bounds = np.arange(len(words) + 1)
+        each_word = np.column_stack([bounds[:-1], bounds[1:]])
+        common = self._common.sum_windows(words.keys, each_word)[:, 0]
+        lengths = words.cleaned_lengths(each_word) + 1
+        counts = np.where(common, 1, np.maximum(lengths // _WORD_BYTES, 1))
+        firsts = bounds[:-1:BLOCK_WORDS]
+        return np.array([np.add.reduceat(row, firsts) for row in (common, counts, lengths)])

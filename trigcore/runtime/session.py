@@ -19,6 +19,7 @@ Device = Literal["cpu", "cuda"]
 
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _ERRORS_ONLY = 3
+_OUT_OF_MEMORY = ("bad_alloc", "bad allocation", "Failed to allocate memory", "out of memory")
 
 
 def has_cuda_provider() -> bool:
@@ -62,5 +63,10 @@ class Session:
             raise SetupError("CUDA did not start. Check the GPU's driver, or use --device cpu.")
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
-        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        try:
+            outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        except Exception as error:  # it has no exception of its own for this
+            if any(sign in str(error) for sign in _OUT_OF_MEMORY):
+                raise MemoryError from error
+            raise
         return outputs

@@ -89,7 +89,7 @@ class Workers:
 
     def map(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         """Runs `function` on the threads."""
-        # A short queue lets a story's work slip in between a novel's.
+        # Few tasks are queued at a time, so that other texts' tasks get their turns.
         outcomes = ordered_map(function, items, self.pool, ahead=3 * self.threads)
         return list(self._counted(outcomes, len(items)))
 

@@ -5,11 +5,24 @@ import gc
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from trigcore import __version__
 from trigcore.errors import SetupError
-from trigcore.frontends.cli import bench, evaluate, export, host, labels, serve, tag, text, train
+from trigcore.frontends.cli import (
+    bench,
+    evaluate,
+    export,
+    host,
+    labels,
+    profile,
+    serve,
+    tag,
+    text,
+    train,
+)
 from trigcore.frontends.cli.common import INCOMPLETE, WRONG_CALL, say
 
 app = typer.Typer(
@@ -25,8 +38,24 @@ app.command("eval")(evaluate.evaluate)
 app.command("bench")(bench.bench)
 app.command("export")(export.export)
 app.command("serve")(serve.serve)
+app.add_typer(profile.app, name="profile")
 app.add_typer(train.app, name="train")
 app.add_typer(host.app, name="host")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"trigcore {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -3,20 +3,38 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from trigcore.errors import SetupError
 from trigcore.options import Sensitivity, description_of
 from trigcore.reports.terminal import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from trigcore.profile import Profile
+
 INCOMPLETE = 1
 WRONG_CALL = 2
 
 Model = Annotated[str, typer.Option(metavar="NAME|DIR", help="A bundled model, or a folder.")]
+Models = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model",
+        metavar="NAME|DIR",
+        show_default="default",
+        help="A bundled model, or a folder. Repeat it to run several together.",
+    ),
+]
+ProfileFile = Annotated[
+    Path | None,
+    typer.Option("--profile", metavar="FILE", show_default="yours", help="A reader's profile."),
+]
+NoProfile = Annotated[bool, typer.Option("--no-profile", help="Leave your profile out.")]
 Threads = Annotated[
     int | None, typer.Option(min=1, show_default="all cores", help="Threads to use.")
 ]
@@ -37,6 +55,15 @@ IdColumn = Annotated[str | None, typer.Option(help="The corpus column that names
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def load_profile(path: Path | None, is_off: bool) -> "Profile | None":
+    """From --profile and --no-profile."""
+    from trigcore.profile import Profile
+
+    if path and is_off:
+        raise SetupError("Give --profile or --no-profile, but not both.")
+    return None if is_off else Profile.load(path)
 
 
 def split_labels(lists: Iterable[str]) -> list[str]:

@@ -1,15 +1,15 @@
 """`trigcore labels`."""
 
-from trigcore.frontends.cli.common import Model
+from trigcore.frontends.cli.common import Models
 from trigcore.reports.terminal import printable
 
 
-def labels(model: Model = "default") -> None:
+def labels(models: Models = None) -> None:
     """List the model's labels and what each covers."""
-    from trigcore.runtime.bundle import open_bundle
+    from trigcore.ensemble import Labels, open_bundles
 
-    bundle = open_bundle(model)
-    width = max(map(len, bundle.labels))
-    for label in bundle.labels:
-        note = "(not assessed) " if label in bundle.not_assessed else ""
-        print(printable(f"{label:{width}}  {note}{bundle.descriptions.get(label, '')}".rstrip()))
+    known = Labels(open_bundles(models or "default"))
+    width = max(map(len, known.names))
+    for label, description in known.descriptions.items():
+        note = "(not assessed) " if label in known.not_assessed else ""
+        print(printable(f"{label:{width}}  {note}{description}".rstrip()))

@@ -12,13 +12,16 @@ from trigcore.frontends.cli.common import (
     Avoid,
     DeviceOption,
     IdColumn,
-    Model,
+    Models,
+    NoProfile,
+    ProfileFile,
     Quotes,
     SensitivityOption,
     TextColumn,
     Thorough,
     Threads,
     Topics,
+    load_profile,
     say,
     split_labels,
 )
@@ -49,7 +52,9 @@ def tag(
     sensitivity: SensitivityOption = "normal",
     quotes: Quotes = False,
     thorough: Thorough = False,
-    model: Model = "default",
+    profile: ProfileFile = None,
+    no_profile: NoProfile = False,
+    models: Models = None,
     threads: Threads = None,
     device: DeviceOption = "auto",
     scheduler: Annotated[
@@ -72,12 +77,13 @@ def tag(
     columns = Columns(text_column, id_column)
     is_local = scheduler is None
     tagger = Tagger(
-        model,
+        models or "default",
         sensitivity=sensitivity,
         avoid=split_labels(avoid or ()),
         topics=topics or (),
         thorough=thorough,
         quotes=quotes,
+        profile=load_profile(profile, no_profile),
         threads=threads,
         device=device if is_local else "cpu",
     )
