@@ -40,6 +40,8 @@ class Cluster:
         self._address = client.scheduler.address
         self._running_threads = client.scheduler.ncores_running
         self._tagger = tagger
+        if len(tagger.bundles) > 1:
+            raise SetupError("--scheduler takes one --model.")
         self.model = Model(tagger.bundle, device)
         self._threads = 0
         self._next_check = 0.0
@@ -66,7 +68,7 @@ class Cluster:
 
     def _results(self, future: Future[list[Result]], ids: list[str]) -> list[Result]:
         try:
-            return self._wait_for(future.result)
+            return list(map(self._tagger.question.answer, self._wait_for(future.result)))
         except KilledWorker:
             return [self._tagger.tag_document(Unreadable(id, _WORKER_DIED)) for id in ids]
 
