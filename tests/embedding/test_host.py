@@ -1,8 +1,11 @@
+import base64
+import io
 import json
 import struct
 import subprocess
 import sys
 from pathlib import Path
+from threading import Event
 
 import pytest
 from hypothesis import given
@@ -10,10 +13,13 @@ from hypothesis import strategies as st
 from published_schema import javascript_slice, valid, without_utf16
 from tiny_model import CALM
 
+from trigcore import Chapter, Profile
 from trigcore.errors import SetupError
 from trigcore.frontends import messages
 from trigcore.frontends.host import manifest
-from trigcore.frontends.host.protocol import LARGEST_MESSAGE
+from trigcore.frontends.host.fitting import fitted
+from trigcore.frontends.host.protocol import LARGEST_MESSAGE, Host
+from trigcore.frontends.requests import Engine
 
 STORY = "😀 " + CALM * 5 + "They found a 𝔠old corpse. " + CALM * 5
 FRENCH = "Le vieux moulin tournait lentement pendant que nous mangions du fromage. "
@@ -28,7 +34,11 @@ def frame(message):
 def converse(command, sent):
     run = subprocess.run(command, input=sent, capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
-    replies, rest = [], run.stdout
+    return unframe(run.stdout)
+
+
+def unframe(rest):
+    replies = []
     while rest:
         (length,) = struct.unpack_from("=I", rest)
         assert length <= 1_000_000
@@ -43,8 +53,15 @@ def command(tiny_model):
 
 
 @pytest.fixture(scope="module")
-def ask(command):
-    return lambda *sent: converse(command, b"".join(map(frame, sent)))
+def ask(tagger):
+    """A conversation with a host in this process."""
+
+    def talk(*sent):
+        outgoing = io.BytesIO()
+        Host(Engine(tagger, Profile.load), outgoing).serve(io.BytesIO(b"".join(map(frame, sent))))
+        return unframe(outgoing.getvalue())
+
+    return talk
 
 
 @pytest.fixture
@@ -83,7 +100,8 @@ def test_it_answers_before_its_input_ends(command):
 @given(st.lists(st.sampled_from(["😀", "é", "\r\n", "\ud83d ", "𝔠at ", " corpse. ", CALM])))
 def test_utf16_offsets_cut_the_same_passage(tagger, pieces):
     text = "".join(pieces) + CALM * 9 + "A 😀 corpse."
-    (warning,) = messages.text_job(tagger, None, {"text": text}).run()["warnings"]
+    job = Engine(tagger).job(None, {"text": text})
+    (warning,) = job.tag(job.read())["warnings"]
     for passage in warning["passages"]:
         assert javascript_slice(text, passage) == text[passage["start"] : passage["end"]]
 
@@ -94,6 +112,15 @@ def test_bad_messages_get_errors_and_the_host_goes_on(ask):
         {},
         {"text": 3},
         {"command": "exit"},
+        {"command": []},
+        {"command": "avoid", "label": "deth"},
+        {"command": "avoid", "label": "death", "levle": "minor"},
+        {"command": "dismiss", "book": "mill.epub", "label": "death"},
+        {"text": STORY, "html": STORY},
+        {"chapters": STORY},
+        {"chapters": [{"txt": STORY}]},
+        {"file": "QQ=="},
+        {"file": "Once upon a time.", "name": "a.txt"},
         {"text": STORY, "avoid": "death"},
         {"text": STORY, "avoid": [None]},
         {"text": STORY, "avoid": ["x" * 2_000_000]},
@@ -106,6 +133,86 @@ def test_bad_messages_get_errors_and_the_host_goes_on(ask):
     assert [reply["id"] for reply in refused] == [None] * len(nameless) + [7] * len(named)
     assert "Did you mean 'death'" in refused[-1]["error"]["message"]
     assert last["status"] == "ok"
+
+
+def test_chapters_a_file_and_a_page_get_the_librarys_results(ask, tagger, pytestconfig):
+    book = (pytestconfig.rootpath / "stories/the-mill.epub").read_bytes()
+    page = f'<meta charset="windows-1252"><script>stabbed()</script><p>Café. {STORY}</p>'
+    chapters, file, html = ask(
+        {"chapters": [CALM, {"text": STORY, "title": "Two"}]},
+        {"file": base64.encodebytes(book).decode(), "name": "mill.epub"},
+        {"html": page, "quotes": True, "tags": ["Gore"]},
+    )
+    expected = tagger.tag_chapters([CALM, Chapter(STORY, "Two")])
+    assert without_utf16(valid(chapters)) == expected.to_dict()
+    assert without_utf16(valid(file)) == tagger.tag_bytes(book, "mill.epub").to_dict()
+    [death] = valid(html)["warnings"]
+    assert "𝔠old corpse" in death["passages"][0]["quote"]
+    assert html["declared"] == ["blood"]
+
+
+def test_a_cancel_reaches_running_and_waiting_work(tagger):
+    running, cancels_read = Event(), Event()
+
+    class Browser(io.BytesIO):
+        """Sends its cancels once there is progress, and reads no more until they are in."""
+
+        def read(self, size):
+            if self.tell() == len(first):
+                assert running.wait(60)
+            if not (content := super().read(size)):
+                cancels_read.set()
+            return content
+
+    class Replies(io.BytesIO):
+        def flush(self):
+            running.set()
+            assert cancels_read.wait(60)
+
+    first = b"".join(frame({"id": id, "text": STORY * 50, "progress": id == 1}) for id in (1, 2, 3))
+    cancels = b"".join(frame({"id": id, "command": "cancel"}) for id in (1, 3))
+    Host(Engine(tagger), outgoing := Replies()).serve(Browser(first + cancels))
+    report, *replies = unframe(outgoing.getvalue())
+    assert report["id"] == 1 and report["progress"]["done"] < report["progress"]["total"]
+    outcomes = [(each["id"], each.get("error", {}).get("code")) for each in replies]
+    assert outcomes == [(1, "cancelled"), (2, None), (3, "cancelled"), (1, None), (3, None)]
+
+
+def test_the_extension_reads_and_changes_the_profile(ask, tagger, profile_path):
+    scene = {"book": tagger.tag(STORY).fingerprint, "label": "gore", "start": 2, "end": 50}
+    empty, *_, changed, tagged, plain, _, undone = ask(
+        {"command": "profile"},
+        {"command": "avoid", "label": "Character death", "level": "graphic"},
+        {"command": "topic", "name": "moths", "words": ["larva"]},
+        {"command": "remove", "name": "moths"},
+        {"command": "add", **scene},
+        {"text": STORY},
+        {"text": STORY, "profile": False},
+        {"command": "undo", "book": scene["book"], "label": "blood", "start": 2},
+        {"command": "profile"},
+    )
+    assert empty["profile"] == {"avoid": {}, "topics": {}, "corrections": []}
+    assert changed["profile"]["corrections"][0]["label"] == "blood"
+    assert valid(tagged)["avoid"]["death"]["minds"] == "graphic"
+    assert javascript_slice(STORY, tagged["warnings"][0]["passages"][0]) == STORY[2:50]
+    assert without_utf16(plain) == tagger.tag(STORY).to_dict()
+    assert undone["profile"] == empty["profile"] | {"avoid": {"death": "graphic"}}
+    profile_path.write_text("[avoid")
+    refused = ask({"text": STORY}, {"command": "avoid", "label": "death"})
+    assert [reply["error"]["code"] for reply in refused] == ["profile"] * 2
+    assert profile_path.read_text() == "[avoid"
+
+
+def test_possible_passages_get_utf16_offsets_and_are_shortened_too(tagger):
+    reply = tagger.tag(STORY).to_dict()
+    [death] = reply["warnings"]
+    reply |= {"warnings": [], "possible": [death | {"passages": death["passages"][:1] * 20_000}]}
+    messages.add_utf16_offsets(reply, Engine(tagger).job(None, {"text": STORY}).read())
+    content = fitted(reply)
+    assert len(content) <= 1_000_000
+    [short] = valid(json.loads(content))["possible"]
+    assert len(short["passages"]) + short["passages_omitted"] == 20_000
+    assert "corpse" in javascript_slice(STORY, short["passages"][0])
 
 
 def test_oversized_and_cut_off_messages(command):
@@ -197,6 +304,10 @@ def test_a_wrong_install_writes_nothing(cli, tiny_model, home, arguments):
     [
         ("linux", "chrome", ".config/google-chrome/NativeMessagingHosts"),
         ("linux", "chromium", ".config/chromium/NativeMessagingHosts"),
+        ("linux", "edge", ".config/microsoft-edge/NativeMessagingHosts"),
+        ("linux", "brave", ".config/BraveSoftware/Brave-Browser/NativeMessagingHosts"),
+        ("darwin", "edge", "Library/Application Support/Microsoft Edge/NativeMessagingHosts"),
+        ("darwin", "brave", "Library/Application Support/Google/Chrome/NativeMessagingHosts"),
         ("linux", "firefox", ".mozilla/native-messaging-hosts"),
         ("darwin", "chrome", "Library/Application Support/Google/Chrome/NativeMessagingHosts"),
         ("darwin", "chromium", "Library/Application Support/Chromium/NativeMessagingHosts"),
@@ -212,7 +323,13 @@ def test_where_manifests_go(home, platform, browser, folder):
 
 @pytest.mark.parametrize(
     ("browser", "vendor"),
-    [("chrome", r"Google\Chrome"), ("chromium", "Chromium"), ("firefox", "Mozilla")],
+    [
+        ("chrome", r"Google\Chrome"),
+        ("chromium", "Chromium"),
+        ("edge", r"Microsoft\Edge"),
+        ("brave", r"Google\Chrome"),
+        ("firefox", "Mozilla"),
+    ],
 )
 def test_windows_registry_keys(browser, vendor):
     key = manifest.locate(browser, None, "win32").registry_key

@@ -1,13 +1,15 @@
+import gzip
 import http.client
 import json
 import signal
+import socket
 import subprocess
 import sys
 import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from threading import Event, Thread
 
@@ -18,8 +20,10 @@ from openapi_spec_validator import validate as validate_openapi
 from published_schema import javascript_slice, valid, without_utf16
 from tiny_model import CALM
 
-from trigcore import Cancelled, Tagger
-from trigcore.frontends.server import routes
+from trigcore import Cancelled, Profile, Tagger
+from trigcore.frontends import requests
+from trigcore.frontends.requests import Engine
+from trigcore.frontends.server import connections, routes, uploads
 from trigcore.frontends.server.app import build_server, listen
 from trigcore.readers import read_bytes
 
@@ -36,7 +40,7 @@ class PausingTagger(Tagger):
         super().__init__(model, threads=1)
         self.paused, self.resume, self.cancelled = Event(), Event(), Event()
 
-    def tag_document(self, document, *, cancel):
+    def tag_document(self, document, *, progress, cancel):
         def pause(done, total):
             self.paused.set()
             wait_until(lambda: self.resume.is_set() or cancel.is_set())
@@ -57,8 +61,9 @@ def wait_until(condition):
 
 
 @contextmanager
-def serving(tagger, queue=32):
-    server = build_server(routes.Service(tagger, max_body_mib=1, queue=queue), [PAGE + "/"])
+def serving(tagger, queue=32, load_profile=None):
+    service = routes.Service(Engine(tagger, load_profile), max_body_mib=1, queue=queue)
+    server = build_server(service, [PAGE + "/"])
     with listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = Thread(target=server.run, args=([listener],))
@@ -135,8 +140,11 @@ def test_mistakes_get_an_error_result(client, url, body, expected):
 def test_the_openapi_description_is_valid_and_true(client, tagger):
     description = client.get("/openapi.json").json()
     validate_openapi(description)
-    served = {route.path for route in routes.Service(tagger, 1, 1).routes()}
+    served = {route.path for route in routes.Service(Engine(tagger), 1, 1).routes()}
     assert set(description["paths"]) == served - {"/openapi.json"}
+    request = description["paths"]["/tag"]["post"]["requestBody"]["content"]["application/json"]
+    asked = {"id": 1, "chapters": ["A.", {"text": "B."}], "topics": ["moths", {"name": "cars"}]}
+    validate(asked, request["schema"] | {"components": description["components"]})
     for method, path in [("get", "/health"), ("get", "/labels"), ("post", "/tag")]:
         responses = description["paths"][path][method]["responses"]
         schema = responses["200"]["content"]["application/json"]["schema"]
@@ -192,8 +200,8 @@ def test_a_client_that_reads_only_after_sending_still_sees_the_refusal(client):
         opener.open(str(client.base_url.join("/tag")), bytes(30 * 2**20))
 
 
-def test_a_stalled_upload_loses_its_place(client, monkeypatch):
-    monkeypatch.setattr(routes, "UPLOAD_SECONDS", 0.05)
+def test_a_stalled_upload_times_out(client, monkeypatch):
+    monkeypatch.setattr(uploads, "UPLOAD_SECONDS", 0.05)
     with connect(client) as connection:
         connection.request("POST", "/tag", "{", {"Content-Length": "99"})
         assert connection.getresponse().status == 408
@@ -219,11 +227,11 @@ def test_a_full_queue_of_novels_refuses_a_novel_but_does_not_hold_up_a_story(tin
 def test_large_files_being_read_do_not_hold_up_a_story(client, monkeypatch):
     resume = Event()
 
-    def slow_read(content, name):
+    def slow_read(content, name, cancel):
         resume.wait(60)
         return read_bytes(content, name)
 
-    monkeypatch.setattr(routes, "read_bytes", slow_read)
+    monkeypatch.setattr(requests, "read_bytes", slow_read)
     with ThreadPoolExecutor(5) as pool:
         books = [pool.submit(client.post, "/tag/file?name=a.txt", content=NOVEL) for _ in range(5)]
         wait_until(lambda: pending(client) == 5)
@@ -231,6 +239,89 @@ def test_large_files_being_read_do_not_hold_up_a_story(client, monkeypatch):
         assert pending(client) == 5
         resume.set()
         assert {book.result().status_code for book in books} == {200}
+
+
+def test_a_packed_file_queues_by_its_real_size_and_its_reading_stops(tagger, monkeypatch):
+    packed, stopped = gzip.compress(b"a\n\n" * 2_000_000), []
+
+    def endless_read(content, name, cancel):
+        if content == packed:
+            stopped.append(cancel.wait(60))
+        return read_bytes(content, name, cancel=cancel)
+
+    monkeypatch.setattr(requests, "read_bytes", endless_read)
+    with serving(tagger) as client:
+        with ExitStack() as stack:
+            for _ in range(2):
+                stack.enter_context(connect(client)).request("POST", "/tag/file?name=a.gz", packed)
+            wait_until(lambda: pending(client) == 2)
+            assert len(packed) < 25_000
+            assert client.post("/tag/file?name=a.txt", content=STORY).status_code == 200
+            assert stopped == []
+        wait_until(lambda: len(stopped) == 2)
+        assert (stopped, pending(client)) == ([True, True], 0)
+
+
+def stalled(client, sent):
+    connection = socket.create_connection(("127.0.0.1", client.base_url.port), timeout=60)
+    connection.sendall(sent)
+    return connection
+
+
+HALF_HEADERS = b"POST /tag HTTP/1.1\r\nHost: localhost\r\n"
+HALF_BODY = HALF_HEADERS + b"Content-Length: 99\r\n\r\n{"
+
+
+def test_stalled_uploads_do_not_fill_the_queue(tagger):
+    with serving(tagger, queue=2) as client, ExitStack() as stack:
+        for _ in range(10):
+            stack.enter_context(stalled(client, HALF_BODY))
+        assert client.post("/tag", json={"text": STORY}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("sent", "crowd"), [(b"", 99), (HALF_HEADERS, 99), (HALF_HEADERS, 0), (HALF_BODY, 0)]
+)
+def test_a_connection_that_stalls_is_closed(client, monkeypatch, sent, crowd):
+    monkeypatch.setattr(connections, "TICK_SECONDS", 0.02)
+    monkeypatch.setattr(connections, "CROWDED", crowd)
+    with stalled(client, sent) as connection:
+        assert connection.recv(1) == b""
+
+
+def test_a_client_that_waits_for_its_answer_is_not_taken_for_stalled(tiny_model, monkeypatch):
+    monkeypatch.setattr(connections, "TICK_SECONDS", 0.2)
+    monkeypatch.setattr(connections, "CROWDED", 0)
+    tagger = PausingTagger(tiny_model)
+    with serving(tagger) as client, connect(client) as waiting:
+        waiting.request("POST", "/tag", json.dumps({"text": NOVEL}))
+        assert tagger.paused.wait(60)
+        with stalled(client, HALF_BODY) as later:
+            assert later.recv(1) == b""
+        tagger.resume.set()
+        assert waiting.getresponse().status == 200
+
+
+def test_progress_comes_in_lines_before_the_result(client):
+    request = {"id": 3, "chapters": [STORY * 9, {"text": STORY, "title": "Two"}]}
+    response = client.post("/tag", json=request | {"progress": True})
+    *reports, result = map(json.loads, response.text.splitlines())
+    steps = [report["progress"]["done"] / report["progress"]["total"] for report in reports]
+    assert response.headers["content-type"] == "application/x-ndjson"
+    assert len(steps) > 2 and steps == sorted({*steps, 1})
+    assert valid(result) == client.post("/tag", json=request).json()
+    assert result["chapters"] == 2
+
+
+def test_the_server_uses_only_the_profile_that_it_is_given(client, tagger, profile_path):
+    profile_path.parent.mkdir()
+    profile_path.write_text('avoid = {death = "minor"}')
+    assert "avoid" not in client.post("/tag", json={"text": STORY}).json()
+    with serving(tagger, load_profile=lambda: Profile.load(profile_path)) as hers:
+        assert list(hers.post("/tag/file?name=a.txt", content=STORY).json()["avoid"]) == ["death"]
+        profile_path.write_text("[avoid")
+        assert refusal(hers.post("/tag", json={"text": STORY})) == (409, "profile")
+        assert hers.post("/tag", json={"text": STORY, "profile": False}).status_code == 200
 
 
 def test_work_stops_when_its_client_goes_away(tiny_model):
@@ -245,7 +336,7 @@ def test_work_stops_when_its_client_goes_away(tiny_model):
 
 def test_a_fault_is_answered_and_logged_without_the_story(tiny_model, caplog):
     class FaultyTagger(Tagger):
-        def tag_document(self, document, *, cancel):
+        def tag_document(self, document, *, progress, cancel):
             raise KeyError(document.text)
 
     with serving(FaultyTagger(tiny_model)) as client:

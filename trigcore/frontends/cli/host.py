@@ -10,16 +10,14 @@ import typer
 from typer.core import TyperGroup
 
 from trigcore.errors import SetupError
-from trigcore.frontends.cli.common import Model, Threads, say
+from trigcore.frontends.cli.common import Models, Threads, say
 from trigcore.frontends.host import manifest
 
 # Chrome adds an origin and a window; Firefox, the manifest's path and then an extension id.
 _FROM_BROWSER = re.compile(r"chrome-extension://.*|--parent-window=.*|.*\.json")
 
 BrowserArgument = Annotated[manifest.Browser, typer.Argument(help="The browser.")]
-Profile = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Chrome's or Chromium's --user-data-dir.")
-]
+Profile = Annotated[Path | None, typer.Option(metavar="DIR", help="The browser's --user-data-dir.")]
 
 
 class _IgnoresBrowserArguments(TyperGroup):
@@ -32,17 +30,17 @@ app = typer.Typer(cls=_IgnoresBrowserArguments)
 
 
 @app.callback(invoke_without_command=True)
-def host(context: typer.Context, model: Model = "default", threads: Threads = None) -> None:
+def host(context: typer.Context, models: Models = None, threads: Threads = None) -> None:
     """Answer a browser extension's native messages. The browser starts this itself."""
     if context.invoked_subcommand:
-        if model != "default" or threads:
+        if models or threads:
             raise SetupError(f"Give the options after `{context.invoked_subcommand}`.")
         return
     if sys.stdin.isatty():
         raise SetupError("A browser starts the host. Set it up with `trigcore host install`.")
     from trigcore.frontends.host import protocol
 
-    protocol.run(model, threads, sys.stdin.buffer, sys.stdout.buffer)
+    protocol.run(models or ["default"], threads, sys.stdin.buffer, sys.stdout.buffer)
 
 
 @app.command()
@@ -55,14 +53,16 @@ def install(
         ),
     ] = None,
     profile: Profile = None,
-    model: Model = "default",
+    models: Models = None,
     threads: Threads = None,
 ) -> None:
     """Let a browser's extension start the host."""
     from trigcore.runtime.bundle import BUNDLED, open_bundle
 
-    folder = open_bundle(model).folder
-    options = ["--model", model if folder.parent == BUNDLED else str(folder.absolute())]
+    options = []
+    for model in models or ["default"]:
+        folder = open_bundle(model).folder
+        options += ["--model", model if folder.parent == BUNDLED else str(folder.absolute())]
     if threads:
         options += ["--threads", str(threads)]
     location = manifest.locate(browser, profile)

@@ -1,11 +1,13 @@
 """`trigcore serve`."""
 
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from trigcore.frontends.cli.common import Model, Threads, say
+from trigcore.frontends.cli.common import Models, Threads, say
 
 
 def serve(
@@ -19,15 +21,24 @@ def serve(
     ] = None,
     max_body: Annotated[int, typer.Option(min=1, metavar="MIB", help="The largest request.")] = 32,
     queue: Annotated[int, typer.Option(min=1, help="Requests held for each size of text.")] = 32,
-    model: Model = "default",
+    profile: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Use this reader's profile.")
+    ] = None,
+    models: Models = None,
     threads: Threads = None,
 ) -> None:
     """Answer HTTP requests from programs on this machine."""
+    from trigcore.frontends.requests import Engine
     from trigcore.frontends.server.app import build_server, listen
     from trigcore.frontends.server.routes import Service
+    from trigcore.profile import Profile
     from trigcore.tagger import Tagger
 
-    service = Service(Tagger(model, threads=threads), max_body, queue)
+    load = partial(Profile.load, profile) if profile else None
+    tagger = Tagger(models or "default", threads=threads)
+    if load:
+        tagger.with_profile(load())  # a wrong profile stops the server before it starts
+    service = Service(Engine(tagger, load), max_body, queue)
     server = build_server(service, allow_origin or ())
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         address = f"[{host}]" if ":" in host else host

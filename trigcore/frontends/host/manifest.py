@@ -18,11 +18,26 @@ NAME = "org.trigcore.host"
 CHROME_EXTENSION_ID = "kcnpcdjghejcideagbfjggfdclihalhb"
 FIREFOX_EXTENSION_ID = "trigcore@extension.trigcore"
 
-Browser = Literal["chrome", "chromium", "firefox"]
+Browser = Literal["chrome", "chromium", "edge", "brave", "firefox"]
 
-_LINUX_FOLDERS = {"chrome": "google-chrome", "chromium": "chromium"}
-_MACOS_FOLDERS = {"chrome": "Google/Chrome", "chromium": "Chromium", "firefox": "Mozilla"}
-_WINDOWS_KEYS = {"chrome": r"Google\Chrome", "chromium": "Chromium", "firefox": "Mozilla"}
+_LINUX_FOLDERS = {
+    "chrome": "google-chrome",
+    "chromium": "chromium",
+    "edge": "microsoft-edge",
+    "brave": "BraveSoftware/Brave-Browser",
+}
+_MACOS_FOLDERS = {
+    "chrome": "Google/Chrome",
+    "chromium": "Chromium",
+    "edge": "Microsoft Edge",
+    "firefox": "Mozilla",
+}
+_WINDOWS_KEYS = {
+    "chrome": r"Google\Chrome",
+    "chromium": "Chromium",
+    "edge": r"Microsoft\Edge",
+    "firefox": "Mozilla",
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +50,9 @@ class Location:
 
 
 def locate(browser: Browser, profile: Path | None, platform: str = sys.platform) -> Location:
-    """`profile` is the folder given to Chrome or Chromium as --user-data-dir."""
+    """`profile` is the folder given to the browser as --user-data-dir."""
+    if browser == "brave" and platform in ("darwin", "win32"):
+        browser, profile = "chrome", None  # there Brave always looks where Chrome does
     if profile and (browser == "firefox" or platform == "win32"):
         raise SetupError("Here one manifest serves all the browser's profiles. Omit --profile.")
     home = Path.home()

@@ -12,6 +12,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from trigcore.errors import InputError, SetupError
+from trigcore.frontends.server.connections import ImpatientProtocol
 from trigcore.frontends.server.middleware import KeepOutWebPages, Linger
 from trigcore.frontends.server.replies import refusal
 from trigcore.frontends.server.routes import Service
@@ -36,6 +37,7 @@ def build_server(service: Service, allowed_origins: Sequence[str]) -> uvicorn.Se
         Linger(KeepOutWebPages(app, origins)),
         access_log=False,  # a URL holds a book's name and a reader's topics
         log_level="warning",
+        http=ImpatientProtocol,
         lifespan="off",
         ws="none",
         proxy_headers=False,

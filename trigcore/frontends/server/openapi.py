@@ -1,22 +1,17 @@
 """The server's OpenAPI description."""
 
 import json
-from importlib.metadata import version
 from importlib.resources import files
 
+from trigcore import __version__
 from trigcore.frontends.messages import Json
-from trigcore.frontends.server.replies import NOT_ASSESSED, REFUSALS
-from trigcore.runtime.bundle import SENSITIVITIES
+from trigcore.frontends.requests import Settings, TagRequest
+from trigcore.frontends.server.replies import JSON_LINES, NOT_ASSESSED, REFUSALS
+from trigcore.validation import adapter
 
 _SCHEMAS = "#/components/schemas/"
 _STRING = {"type": "string"}
 _STRINGS = {"type": "array", "items": _STRING}
-_OPTIONS = {
-    "avoid": _STRINGS | {"description": "Labels to answer with found, not found or unknown."},
-    "sensitivity": {"type": "string", "enum": list(SENSITIVITIES), "default": "normal"},
-    "thorough": {"type": "boolean", "default": False, "description": "Encode every window."},
-    "quotes": {"type": "boolean", "default": False, "description": "Add the passages' text."},
-}
 
 
 def describe() -> Json:
@@ -24,9 +19,12 @@ def describe() -> Json:
     result = json.loads(published.replace("#/$defs/", _SCHEMAS))
     parts = result.pop("$defs")
     del result["$schema"]
+    request = _schema_of(TagRequest)
+    request["properties"]["id"] = {"type": ["string", "integer"], "description": "It comes back."}
+    parts |= request.pop("$defs") | {"TagRequest": request}
     return {
         "openapi": "3.1.0",
-        "info": {"title": "trigcore", "version": version("trigcore")},
+        "info": {"title": "trigcore", "version": __version__},
         "paths": {
             "/tag": {"post": _tag_text()},
             "/tag/file": {"post": _tag_file()},
@@ -50,30 +48,31 @@ def describe() -> Json:
     }
 
 
+def _schema_of(kind: type) -> Json:
+    return adapter(kind).json_schema(ref_template=_SCHEMAS + "{model}")
+
+
 def _tag_text() -> Json:
-    tags = _STRINGS | {"description": "The author's own tags, which become `declared`."}
-    request = {
-        "type": "object",
-        "required": ["text"],
-        "properties": {"id": {"type": ["string", "integer"]}, "text": _STRING, "tags": tags}
-        | _OPTIONS,
-        "additionalProperties": False,
-    }
+    request = {"$ref": f"{_SCHEMAS}TagRequest"}
     return {
         "operationId": "tag",
-        "summary": "Assess a text",
+        "summary": "Assess a text, chapters, a page or a file",
         "requestBody": {"required": True, "content": {"application/json": {"schema": request}}},
         "responses": _results(),
     }
 
 
 def _tag_file() -> Json:
-    name = {"name": "name", "in": "query", "required": True, "schema": _STRING}
-    options = [{"name": key, "in": "query", "schema": value} for key, value in _OPTIONS.items()]
+    fields = _schema_of(Settings)["properties"]
+    fields["topics"]["items"] = _STRING  # a URL has no room for a topic's words
+    parameters = [
+        {"name": name, "in": "query", "required": name == "name", "schema": schema}
+        for name, schema in fields.items()
+    ]
     return {
         "operationId": "tagFile",
         "summary": "Assess a file's bytes",
-        "parameters": [name | {"description": "The file's name. It is never opened."}, *options],
+        "parameters": parameters,
         "requestBody": {"required": True, "content": {"application/octet-stream": {}}},
         "responses": _results(),
     }
@@ -83,7 +82,10 @@ def _results() -> Json:
     meanings = {200: "Assessed, wholly or in part", NOT_ASSESSED: "Could not be read or judged"}
     meanings |= {status: f"Refused with the code `{code}`" for code, status in REFUSALS.items()}
     result = {"$ref": f"{_SCHEMAS}Result"}
-    return {str(status): _response(meanings[status], result) for status in sorted(meanings)}
+    responses = {str(status): _response(meanings[status], result) for status in sorted(meanings)}
+    lines = 'With `progress`: lines of {"id", "progress": {"done", "total"}}, then the result.'
+    responses["200"]["content"][JSON_LINES] = {"schema": _STRING | {"description": lines}}
+    return responses
 
 
 def _get(operation: str, summary: str, **properties: object) -> Json:

@@ -8,67 +8,79 @@ from threading import Event
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from trigcore.document import Document
 from trigcore.errors import InputError
 from trigcore.frontends import messages
-from trigcore.frontends.messages import BadRequest, Job, Json
+from trigcore.frontends.messages import Json
+from trigcore.frontends.requests import BadRequest, Engine, Job, parse_request
 from trigcore.frontends.server import openapi
 from trigcore.frontends.server.lanes import Lanes
-from trigcore.frontends.server.replies import NOT_ASSESSED, refusal, reply
-from trigcore.readers import read_bytes
-from trigcore.tagger import Tagger
+from trigcore.frontends.server.replies import NOT_ASSESSED, Lines, refusal, reply
+from trigcore.frontends.server.uploads import Uploads
 
-UPLOAD_SECONDS = 30
+Parse = Callable[[Request, bytes], Job]
 _BOOLEANS = {"true": True, "false": False}
+_WRITE_SECONDS = 30
 
 
 class Service:
-    def __init__(self, tagger: Tagger, max_body_mib: int, queue: int) -> None:
-        self._tagger = tagger
-        self._max_body_mib = max_body_mib
-        self._lanes = Lanes(queue)
+    def __init__(self, engine: Engine, max_body_mib: int, queue: int) -> None:
+        self._engine = engine
+        self._uploads = Uploads(max_body_mib, queue)
+        self._parsing, self._reading, self._tagging = (Lanes(queue) for _ in range(3))
 
     def routes(self) -> list[Route]:
         return [
-            Route("/tag", self._tag, methods=["POST"]),
-            Route("/tag/file", self._tag_file, methods=["POST"]),
+            Route("/tag", partial(self._responder, self._parse_json), methods=["POST"]),
+            Route("/tag/file", partial(self._responder, self._parse_file), methods=["POST"]),
             Route("/labels", self._labels),
             Route("/health", self._health),
             Route("/openapi.json", self._openapi),
         ]
 
     async def _health(self, _: Request) -> Response:
-        model = self._tagger.bundle.id
-        return reply({"status": "ok", "model": model, "pending": self._lanes.pending})
+        pending = sum(lanes.pending for lanes in (self._parsing, self._reading, self._tagging))
+        return reply({"status": "ok", "model": self._engine.tagger.model_id, "pending": pending})
 
     async def _labels(self, _: Request) -> Response:
-        return reply(messages.describe_labels(self._tagger.bundle))
+        return reply(messages.describe_labels(self._engine.tagger))
 
     async def _openapi(self, _: Request) -> Response:
         return reply(openapi.describe())
 
-    async def _tag(self, request: Request) -> Response:
-        def read(body: bytes) -> Job:
-            if request.query_params:
-                raise BadRequest("/tag takes its options in the JSON body, not in the URL.")
-            id, fields = messages.parse_request(body)
-            request.state.id = id
-            return messages.text_job(self._tagger, id, fields)
+    def _parse_json(self, request: Request, body: bytes) -> Job:
+        if request.query_params:
+            raise BadRequest("/tag takes its options in the JSON body, not in the URL.")
+        request.state.id, given = parse_request(body)
+        return self._engine.job(request.state.id, given)
 
-        return await self._answer(request, read)
+    def _parse_file(self, request: Request, body: bytes) -> Job:
+        query = request.query_params
+        given: Json = {key: _BOOLEANS.get(value, value) for key, value in query.items()}
+        labels = ",".join(query.getlist("avoid")).split(",")
+        given |= {"name": query.get("name"), "topics": query.getlist("topics")}
+        given["avoid"] = [label.strip() for label in labels if label.strip()]
+        return self._engine.file_job(body, given)
 
-    async def _tag_file(self, request: Request) -> Response:
-        def read(body: bytes) -> Job:
-            name, options = _parse_query(request)
-            return Job(messages.configured(self._tagger, options), read_bytes(body, name))
+    async def _responder(self, parse: Parse, request: Request) -> ASGIApp:
+        """The work is done while responding, because progress is sent as it goes."""
 
-        return await self._answer(request, read)
+        async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+            lines = Lines(send)
+            response = await self._answer(request, parse, lines)
+            if lines.has_started:
+                await lines.write(bytes(response.body), is_last=True)
+            else:
+                await response(scope, receive, send)
 
-    async def _answer(self, request: Request, read: Callable[[bytes], Job]) -> Response:
+        return respond
+
+    async def _answer(self, request: Request, parse: Parse, lines: Lines) -> Response:
         request.state.id = None
         try:
-            job = await self._admit(request, read)
-            result = await self._run_while_connected(job, request)
+            result = await self._work_while_connected(request, parse, lines)
         except ClientDisconnect:
             return Response(status_code=400)  # nobody is there to read it
         except asyncio.CancelledError:
@@ -79,51 +91,41 @@ class Service:
             return refusal(messages.internal_error(error), request.state.id)
         return reply(result, NOT_ASSESSED if result["status"] == "error" else 200)
 
-    async def _admit(self, request: Request, read: Callable[[bytes], Job]) -> Job:
-        with self._lanes.unread.take():
-            body = await self._receive(request)
-            return await self._lanes.for_size(len(body)).reading.run(partial(read, body))
-
-    async def _receive(self, request: Request) -> bytes:
-        self._check_size(int(request.headers.get("content-length", 0)))
-        chunks, size = [], 0
+    async def _work_while_connected(self, request: Request, parse: Parse, lines: Lines) -> Json:
+        cancel = Event()
+        work = asyncio.ensure_future(
+            self._work(request, parse, await self._uploads.receive(request), lines, cancel)
+        )
+        # After the body, the only message left to come is the disconnection.
+        gone = asyncio.ensure_future(request.receive())
         try:
-            async with asyncio.timeout(UPLOAD_SECONDS):
-                async for chunk in request.stream():
-                    self._check_size(size := size + len(chunk))
-                    chunks.append(chunk)
-        except TimeoutError:
-            raise InputError("timeout", f"The body took over {UPLOAD_SECONDS} s to come.") from None
-        return b"".join(chunks)
+            await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
+            if not work.done():
+                raise ClientDisconnect
+            return work.result()
+        finally:
+            work.cancel()
+            gone.cancel()
+            cancel.set()
 
-    def _check_size(self, size: int) -> None:
-        if size > self._max_body_mib * 2**20:
-            raise InputError("too-large", f"The body is over --max-body, {self._max_body_mib} MiB.")
+    async def _work(
+        self, request: Request, parse: Parse, body: bytes, lines: Lines, cancel: Event
+    ) -> Json:
+        """Each step queues by the size of what it has to go through."""
 
-    async def _run_while_connected(self, job: Job, request: Request) -> Json:
-        lane, cancel = self._lanes.for_size(job.characters), Event()
-        with lane.places.take():
-            work = asyncio.ensure_future(lane.tagging.run(partial(job.run, cancel)))
-            # After the body, the only message left to come is the disconnection.
-            gone = asyncio.ensure_future(request.receive())
-            try:
-                await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
-                if not work.done():
-                    raise ClientDisconnect
-                return work.result()
-            finally:
-                work.cancel()
-                gone.cancel()
-                cancel.set()
+        def parse_and_measure(body: bytes) -> tuple[Job, int]:
+            job = parse(request, body)
+            return job, job.reading_size()
 
+        job, size = await self._parsing.run(len(body), partial(parse_and_measure, body))
+        del body
+        document = await self._reading.run(size, partial(job.read, cancel))
+        loop = asyncio.get_running_loop()
 
-def _parse_query(request: Request) -> tuple[str, Json]:
-    query = request.query_params
-    if not query.get("name"):
-        raise BadRequest("The URL needs the file's name, as in /tag/file?name=story.epub.")
-    options: Json = {key: _BOOLEANS.get(value, value) for key, value in query.items()}
-    del options["name"]
-    if "avoid" in query:
-        topics = ",".join(query.getlist("avoid")).split(",")
-        options["avoid"] = [topic.strip() for topic in topics if topic.strip()]
-    return query["name"], options
+        def report(done: int, total: int) -> None:
+            if not cancel.is_set():
+                line = messages.encode(messages.progress_report(job.id, done, total))
+                asyncio.run_coroutine_threadsafe(lines.write(line), loop).result(_WRITE_SECONDS)
+
+        characters = document.characters if isinstance(document, Document) else 0
+        return await self._tagging.run(characters, partial(job.tag, document, report, cancel))
