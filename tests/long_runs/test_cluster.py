@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -27,14 +28,15 @@ asyncio.run(serve())
 """
 # Each load of a model is noted. One story is fatal, as if it took all the memory.
 WORKER = f"""
-import asyncio, distributed, os, sys, trigcore.tagger as tagging
-load, tag = tagging.load_pipeline, tagging.Tagger.tag_document
+import asyncio, distributed, os, sys, trigcore.ensemble as ensemble
+from trigcore import Tagger
+load, tag = ensemble.load_pipeline, Tagger.tag_document
 def noted(*arguments):
     print("loaded", flush=True)
     return load(*arguments)
 def mortal(self, document, **options):
     return os._exit(1) if document.id == "w666" else tag(self, document, **options)
-tagging.load_pipeline, tagging.Tagger.tag_document = noted, mortal
+ensemble.load_pipeline, Tagger.tag_document = noted, mortal
 async def serve():
     options = dict(host="{LOOPBACK}", dashboard=False, dashboard_address="{LOOPBACK}:0")
     options |= dict(nthreads=2, local_directory=".")
@@ -113,6 +115,46 @@ def test_results_are_identical_and_each_worker_loads_once(
         assert worker.stdout.read() == "loaded\n"
 
 
+def test_several_models_and_the_profile(cluster, tag, shelf, tiny_model, profile_path):
+    cluster.add_workers(1)
+    manifest = shutil.copytree(tiny_model, Path("other")) / "manifest.json"
+    manifest.write_text(manifest.read_text().replace("0.5", "0.6"))
+    profile_path.parent.mkdir()
+    profile_path.write_text('[avoid]\ndeath = "graphic"\n')
+    call = [shelf, "--format", "jsonl", "--model", "other"]
+    wanted = tag(*call).stdout
+    assert '"minds": "graphic"' in wanted
+    assert tag(*call, "--scheduler", cluster.address).stdout == wanted
+
+
+def test_the_client_neither_parses_nor_loads_a_model(
+    cluster, resume, uninterrupted, shelf, out, monkeypatch
+):
+    cluster.add_workers(1)
+    wanted = uninterrupted(shelf)
+    monkeypatch.delattr("trigcore.readers.read_bytes")
+    monkeypatch.delattr("trigcore.ensemble.load_pipeline")
+    resume(shelf / "4.txt", "--scheduler", cluster.address)
+    assert "Kept 1 earlier" in resume(shelf, "--scheduler", cluster.address).stderr
+    assert out.read_text() == wanted
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs SIGSTOP")
+def test_a_worker_may_die_while_the_model_is_being_sent(cluster, piped, out):
+    doomed, _ = cluster.add_workers(2)
+    doomed.send_signal(signal.SIGSTOP)
+    run = piped()
+
+    def is_sending(dask_scheduler):
+        return any(name.startswith("trigcore") for name in dask_scheduler.worker_plugins)
+
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        wait_until(lambda: client.run_on_scheduler(is_sending))
+    doomed.kill()
+    assert run.communicate(rows(range(3)), timeout=120)[1].startswith("3 texts assessed")
+    assert count_lines(out) == 3
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGSTOP")
 def test_a_killed_workers_share_goes_to_one_that_joins_later(cluster, piped, uninterrupted, out):
     [doomed] = cluster.add_workers(1)
@@ -137,8 +179,8 @@ def test_reading_stays_only_a_little_ahead_of_the_results(cluster, tagger):
     chapters, ahead = (Chapter(story(0) * 600),), []  # long enough to be a batch
     unread = [Document(str(number), chapters) for number in range(40)]
     documents = (unread.pop(0) for _ in range(40))
-    with connect(cluster.address, tagger, "cpu") as connected:
-        for done, result in enumerate(connected.tag_documents(documents), 1):
+    with connect(cluster.address, tagger.bundles, tagger.question, "cpu") as connected:
+        for done, result in enumerate(connected.tag(documents), 1):
             assert result.id == str(done - 1)
             ahead.append(40 - len(unread) - done)
     assert len(ahead) == 40
@@ -184,7 +226,7 @@ def test_a_worker_with_another_trigcore_is_refused(cluster, tag, shelf, out):
     (installed / "METADATA").write_text("Name: trigcore\nVersion: 0.0.1\n")
     cluster.add_workers(1)
     out.write_text("Hours of work.")
-    run = tag(shelf, "--output", out, "--scheduler", cluster.address)
+    run = tag(shelf, "--output", out, "--overwrite", "--scheduler", cluster.address)
     assert (run.returncode, out.read_text()) == (2, "Hours of work.")
     assert "cannot be used. It has trigcore 0.0.1" in run.stderr
 

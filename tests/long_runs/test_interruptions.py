@@ -69,6 +69,28 @@ def test_standard_input_that_ends_early_loses_nothing(piped, results_of, out):
     out.write_text(earlier := results_of(range(20)))
     run = piped("--resume")
     run.communicate(rows(range(18)))
+    assert run.returncode == 0
+    assert_finished(out, earlier)
+
+
+@pytest.mark.parametrize("flags", [[], ["--overwrite"]])
+def test_a_kill_during_a_second_run_loses_neither_runs_work(piped, resume, results_of, out, flags):
+    out.write_text(earlier := results_of(range(50, 60)))
+    journal = out.with_name(f".{out.name}.new")
+    with piped(*flags) as run:
+        feed(run, rows(range(15)))
+        wait_until(lambda: count_lines(journal) >= 10)
+        run.kill()
+    assert out.read_text() == earlier
+    done, wanted = count_lines(journal), results_of(range(60))
+    assert f"Kept {done + 10} earlier" in resume(CORPUS).stderr
+    assert_finished(out, wanted)
+
+
+def test_a_pipe_that_covers_too_little_is_refused_at_its_end(piped, results_of, out):
+    out.write_text(earlier := results_of(range(20)))
+    run = piped()
+    assert "2 results that this run would drop" in run.communicate(rows(range(18)))[1]
     assert run.returncode == 2
     assert_finished(out, earlier)
 

@@ -7,7 +7,7 @@ import pytest
 from long_run_tools import count_lines, feed, names_here, rows, start, wait_until
 
 
-@pytest.mark.parametrize("flags", [[], ["--resume"]])
+@pytest.mark.parametrize("flags", [[], ["--resume"], ["--overwrite"]])
 @pytest.mark.parametrize("linked", [False, True])
 @pytest.mark.parametrize("row", ['{"text": "Rain."}', '{"schema": 1, "id": "a", "text": "Rain."}'])
 def test_an_input_is_never_overwritten(tag, shelf, out, flags, linked, row):
@@ -31,8 +31,8 @@ def test_results_in_an_input_folder_are_not_an_input(tag, uninterrupted, shelf):
     for flags in [], [], ["--resume"]:
         tag(shelf, "--output", inside, *flags)
         assert inside.read_text() == wanted
-    tag(*sorted(shelf.iterdir()), "--output", inside, "--resume")
-    assert inside.read_text() == wanted
+        tag(*sorted(shelf.iterdir()), "--output", inside, *flags)
+        assert inside.read_text() == wanted
 
 
 def test_nor_is_a_redirected_standard_output(uninterrupted, tiny_model, shelf):
@@ -47,13 +47,8 @@ def test_nor_is_a_redirected_standard_output(uninterrupted, tiny_model, shelf):
 )
 def test_a_wrong_call_leaves_the_old_content(tag, shelf, out, call):
     out.write_text("Hours of work.")
-    assert (tag(*call, "--output", out).returncode, out.read_text()) == (2, "Hours of work.")
-
-
-def test_a_right_call_replaces_it(tag, uninterrupted, shelf, out):
-    out.write_text("Hours of work." * 1000)
-    tag(shelf, "--output", out)
-    assert out.read_text() == uninterrupted(shelf)
+    run = tag(*call, "--output", out, "--overwrite")
+    assert (run.returncode, out.read_text()) == (2, "Hours of work.")
 
 
 @pytest.mark.parametrize(

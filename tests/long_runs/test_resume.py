@@ -33,6 +33,11 @@ def tagged(monkeypatch):
     return ids
 
 
+def assessed(text):
+    results = map(json.loads, text.split("\n")[:-1])
+    return [result for result in results if result["status"] != "error"]
+
+
 def assert_refused(run, before, message):
     assert (run.returncode, contents(Path())) == (2, before)
     assert message in run.stderr
@@ -47,7 +52,8 @@ def test_a_run_made_without_resume_goes_on_from_any_byte(tag, resume, shelf, out
         tagged.clear()
         run = resume(shelf)
         assert contents(Path()) == files
-        done = [json.loads(line)["status"] for line in whole[:cut].split(b"\n")[:-1]]
+        lines = whole[: cut + (cut == first)].split(b"\n")[:-1]  # whole, but for its line break
+        done = [json.loads(line)["status"] for line in lines]
         assert len(tagged) == 8 - done.count("ok")
         assert run.returncode == 1
         assert run.stderr.startswith("8 texts assessed, 4 with warnings, 1 NOT assessed.")
@@ -66,9 +72,9 @@ def test_only_what_is_new_changed_or_mended_is_tagged(resume, uninterrupted, she
     (shelf / "5.txt").write_bytes(b"")
     (shelf / "6.txt").touch()
     tagged.clear()
-    run = resume(shelf)
+    run = resume(shelf, "--overwrite")
     assert tagged == ["0-new.txt", "1.txt", "3-broken.epub"]
-    assert "Kept 5 earlier results. Dropped 1 result whose input is gone." in run.stderr
+    assert "Kept 5 earlier results. Dropped 2 earlier results." in run.stderr
     assert out.read_text() == uninterrupted(shelf)
     assert (names_here(), out.stat().st_mode) == (["out.jsonl", "shelf"], mode)
 
@@ -76,9 +82,9 @@ def test_only_what_is_new_changed_or_mended_is_tagged(resume, uninterrupted, she
 WORKS = st.lists(st.tuples(st.sampled_from("abc"), st.integers(-1, 5)), min_size=1, max_size=8)
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(before=WORKS, after=WORKS, share=st.floats(0, 1))
-def test_any_corpus_becomes_any_other_or_is_refused(
+def test_any_corpus_becomes_any_other_and_no_result_is_lost(
     resume, uninterrupted, out, monkeypatch, before, after, share
 ):
     """Ids and texts repeat, and some rows fail."""
@@ -92,12 +98,18 @@ def test_any_corpus_becomes_any_other_or_is_refused(
     earlier = results_of(before)
     out.write_text(earlier := earlier[: round(len(earlier) * share)])
     wanted = results_of(after)
-    if resume("works.jsonl").returncode == 2:
-        assert out.read_text() == earlier
-        assert dict(before).keys() - dict(after).keys()
-    else:
-        assert out.read_text() == wanted
-        assert names_here() == ["out.jsonl", "works.jsonl"]
+    resume("works.jsonl")
+    finished = out.read_text()
+    assert finished.startswith(wanted)
+    had, has = assessed(earlier), assessed(finished)
+    assert len(had) <= len(has) <= len(had) + len(assessed(wanted))
+    for old in had:
+        assert any(old["id"] == new["id"] or old["digest"] == new["digest"] for new in has)
+    resume("works.jsonl")
+    assert len(assessed(out.read_text())) == len(has)
+    resume("works.jsonl", "--overwrite")
+    assert out.read_text() == wanted
+    assert names_here() == ["out.jsonl", "works.jsonl"]
 
 
 def test_rows_may_be_added_removed_and_changed(resume, uninterrupted, out, tagged):
@@ -107,6 +119,8 @@ def test_rows_may_be_added_removed_and_changed(resume, uninterrupted, out, tagge
     corpus.write_text(rows([0, 30, 1, 3, 4, 5, 6, 7]).replace("day 4", "day four"))
     tagged.clear()
     assert resume(corpus).returncode == 0
+    assert [result["id"] for result in assessed(out.read_text())][-3:] == ["w7", "w2", "w8"]
+    assert "Dropped 2 earlier" in resume(corpus, "--overwrite").stderr
     assert tagged == ["w30", "w4"]
     assert out.read_text() == uninterrupted(corpus)
 
@@ -160,6 +174,23 @@ def test_other_options_are_refused(resume, shelf, out, option):
         assert "Kept 8" in resume(shelf, *first, "--threads", 1).stderr
 
 
+def test_kept_results_follow_the_profile(resume, uninterrupted, shelf, out, tagged, profile_path):
+    profile_path.parent.mkdir()
+    for level in "minor", "graphic":
+        profile_path.write_text(f'[avoid]\ndeath = "{level}"\n')
+        tagged.clear()
+        resume(shelf)
+    assert tagged == []
+    assert out.read_text() == uninterrupted(shelf)
+
+
+def test_kept_results_keep_the_users_own_fields(resume, shelf, out):
+    resume(shelf / "1.txt")
+    out.write_text(out.read_text().replace('"status"', '"stars": 5, "status"'))
+    resume(shelf)
+    assert [result.get("stars") for result in assessed(out.read_text())[:2]] == [None, 5]
+
+
 def test_another_model_is_refused(resume, shelf, tiny_model):
     manifest = shutil.copytree(tiny_model, Path("other")) / "manifest.json"
     manifest.write_text(manifest.read_text().replace("0.5", "0.6"))
@@ -173,33 +204,56 @@ def test_another_model_is_refused(resume, shelf, tiny_model):
     [
         (["shlef"], "nothing to tag at shlef"),
         (["unmounted"], "nothing to tag at unmounted"),
-        (["other"], "leaves it out"),
-        (["works.jsonl", "few.jsonl"], "leaves it out"),
-        (["shelf", "few.jsonl"], "such as w"),
-        (["shelf", "works.jsonl", "fwe.jsonl"], "nothing to tag at fwe.jsonl"),
         (["out.jsonl"], "one of the inputs"),
     ],
 )
-def test_a_mistyped_call_loses_nothing(resume, shelf, paths, message):
+def test_a_call_with_nothing_to_tag_is_refused(resume, shelf, paths, message):
     Path("unmounted").mkdir()
-    Path("other").mkdir()
-    Path("other/a.txt").write_text(story(99))
-    Path("works.jsonl").write_text(rows(range(10, 30)))
-    Path("few.jsonl").write_text(rows(range(30, 32)))
-    resume(shelf, "works.jsonl", "few.jsonl")
+    resume(shelf)
     before = contents(Path())
-    assert_refused(resume(*paths), before, message)
+    for flags in [], ["--overwrite"]:
+        assert_refused(resume(*paths, *flags), before, message)
 
 
-def test_the_work_of_a_refused_call_serves_the_right_one(resume, uninterrupted, shelf, out, tagged):
-    Path("z.txt").write_text(story(99))
-    resume(shelf, "z.txt")
-    (shelf / "0-new.txt").write_text(story(20))
-    assert resume(shelf).returncode == 2
+@pytest.mark.parametrize("slip", ["left out", "mistyped", "unmounted", "elsewhere", "unreadable"])
+def test_no_slip_drops_a_result(resume, shelf, out, tagged, monkeypatch, tmp_path, slip):
+    (disk := shelf / "disk").mkdir()
+    (disk / "a.txt").write_text(story(20))
+    Path("few.jsonl").write_text(rows(range(30, 32)))
+    resume(*(call := [shelf, "few.jsonl"]))
+    whole = out.read_text()
     tagged.clear()
-    resume(shelf, "z.txt")
-    assert tagged == []
-    assert out.read_text() == uninterrupted(shelf, "z.txt")
+    if slip == "unmounted":
+        (disk / "a.txt").unlink()
+    elif slip == "unreadable":
+        (disk / "a.txt").write_bytes(b"")
+    elif slip == "elsewhere":
+        monkeypatch.chdir(disk)
+    wrong = {"left out": [shelf], "mistyped": [shelf, "fwe.jsonl"], "elsewhere": [shelf, "a.txt"]}
+    assert "this run did not read" in resume(*wrong.get(slip, call)).stderr
+    digests = [sorted(r["digest"] for r in assessed(text)) for text in (whole, out.read_text())]
+    assert digests[0] == digests[1]
+    monkeypatch.chdir(tmp_path)
+    (disk / "a.txt").write_text(story(20))
+    resume(*call)
+    assert (out.read_text(), tagged) == (whole, [])
+
+
+def test_a_copy_does_not_take_the_originals_result(resume, shelf, out):
+    resume(shelf / "0.txt")
+    out.write_text(out.read_text().rstrip())  # as some editors save it
+    resume(shutil.copy(shelf / "0.txt", "copy.txt"))
+    assert [result["id"] for result in assessed(out.read_text())] == [
+        "copy.txt",
+        str(shelf / "0.txt"),
+    ]
+
+
+@pytest.mark.parametrize("earlier", ["My notes.", "My notes.\n", ["--thorough"]])
+def test_overwrite_lets_it_drop_anything(resume, uninterrupted, shelf, out, earlier):
+    out.write_text(earlier if isinstance(earlier, str) else uninterrupted(shelf, *earlier))
+    resume(shelf, "--overwrite")
+    assert out.read_text() == uninterrupted(shelf)
 
 
 @pytest.mark.parametrize("content", ["My notes.\n", '{"text": "A corpus."}\n', "\0\0\0 ftyp"])
@@ -209,11 +263,12 @@ def test_a_file_of_anything_else_is_refused(resume, shelf, out, content):
     assert_refused(resume(shelf), before, "does not hold JSONL results")
 
 
-def test_a_foreign_line_among_results_is_refused(resume, shelf, out):
+@pytest.mark.parametrize("line", ['{"note": "mine"}\n', "Read these first.\n", "And these"])
+def test_a_foreign_line_among_results_is_refused(resume, shelf, out, line):
     resume(shelf)
-    out.write_text(out.read_text() + '{"note": "mine"}\n')
+    out.write_text(out.read_text() + line)
     before = contents(Path())
-    assert_refused(resume(shelf), before, "Line 10 of")
+    assert_refused(resume(shelf), before, "line 10 of")
 
 
 @pytest.mark.parametrize(

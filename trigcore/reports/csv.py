@@ -10,7 +10,7 @@ from trigcore.reports.chapters import in_chapters
 from trigcore.reports.terminal import printable
 from trigcore.result import Finding, Result
 
-_COLUMNS = (
+COLUMNS = (
     *("id", "title", "status", "warnings", "where", "declared", "undeclared", "author_stance"),
     *("skip_chapters", "not_assessed", "verdict", "verdict_score", "error_code", "error_message"),
     *("words", "chapters", "model", "quotes"),
@@ -27,7 +27,7 @@ def write(results: Iterable[Result], stream: TextIO) -> None:
     results = iter(results)
     first = list(islice(results, 1))
     topics = [f"avoid_{topic}" for result in first for topic in result.avoid]
-    columns = [*_COLUMNS, *topics]
+    columns = [*COLUMNS, *topics]
     rows = csv.writer(stream)
     stream.write(_BYTE_ORDER_MARK)
     rows.writerow(map(_inert, columns))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
 from trigcore.reports.terminal import counted
 from trigcore.result import Result
@@ -12,20 +11,21 @@ from trigcore.result import Result
 class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     warned: int = 0
+    only_possible: int = 0
+    """Texts with no warning, but with a topic that is possible."""
     kept: int = 0
-    """Of those counted, how many an earlier run made."""
+    """Earlier results that `--resume` used for this run's inputs."""
+    left_over: int = 0
+    """Earlier results that were kept, though this run has nothing to take their place."""
     dropped: int = 0
     passed_over: int = 0
 
     def add(self, result: Result) -> None:
         self.statuses[result.status] += 1
-        self.warned += bool(result.warnings) or result.is_hateful
-
-    def add_kept(self, line: dict[str, Any]) -> None:
-        is_hateful = "verdict" in line and line["verdict"]["label"] != "neither"
-        self.statuses[line["status"]] += 1
-        self.warned += bool(line["warnings"]) or is_hateful
-        self.kept += 1
+        if result.warnings or result.is_hateful:
+            self.warned += 1
+        elif result.possible:
+            self.only_possible += 1
 
     @property
     def is_complete(self) -> bool:
@@ -36,6 +36,8 @@ class Tally:
         if self.statuses["partial"]:
             parts.append(f"{self.statuses['partial']:,} assessed only in part")
         parts.append(f"{self.warned:,} with warnings")
+        if self.only_possible:
+            parts.append(f"{self.only_possible:,} more with possible ones")
         if self.statuses["error"]:
             parts.append(f"{self.statuses['error']:,} NOT assessed")
         if self.passed_over:
@@ -43,6 +45,11 @@ class Tally:
         sentences = [", ".join(parts)]
         if self.kept:
             sentences.append(f"Kept {counted(self.kept, 'earlier result')}")
+        if self.left_over:
+            sentences.append(
+                f"Kept {counted(self.left_over, 'result')} whose input this run did not read; "
+                "--resume --overwrite drops those"
+            )
         if self.dropped:
-            sentences.append(f"Dropped {counted(self.dropped, 'result')} whose input is gone")
+            sentences.append(f"Dropped {counted(self.dropped, 'earlier result')}")
         return ". ".join(sentences) + "."

@@ -25,11 +25,12 @@ from trigcore.frontends.cli.common import (
     say,
     split_labels,
 )
+from trigcore.options import Options, Topic
 from trigcore.reports import Format
 
 if TYPE_CHECKING:
+    from trigcore.profile import Profile
     from trigcore.runs.cluster import Cluster
-    from trigcore.tagger import Tagger
 
 _FORMAT_OF_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".csv": "csv", ".html": "html"}
 
@@ -45,7 +46,14 @@ def tag(
     ] = None,
     output: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Keep the JSONL results in --output that still hold.")
+        bool, typer.Option("--resume", help="Keep the JSONL results in --output; tag the rest.")
+    ] = False,
+    overwrite: Annotated[
+        bool,
+        typer.Option(
+            "--overwrite",
+            help="Replace what --output holds. With --resume, drop the results that are left over.",
+        ),
     ] = False,
     avoid: Avoid = None,
     topics: Topics = None,
@@ -67,6 +75,7 @@ def tag(
     """Find each story's warnings, and where they are."""
     from trigcore.frontends.cli.tagging import Run
     from trigcore.readers import Columns
+    from trigcore.runs.engine import Engine, Local
     from trigcore.tagger import Tagger
 
     if format is None:
@@ -74,33 +83,25 @@ def tag(
         format = named or ("jsonl" if resume else "table")
     if resume:
         _check_resumable(output, format)
-    columns = Columns(text_column, id_column)
-    is_local = scheduler is None
-    tagger = Tagger(
-        models or "default",
-        sensitivity=sensitivity,
-        avoid=split_labels(avoid or ()),
-        topics=topics or (),
-        thorough=thorough,
-        quotes=quotes,
-        profile=load_profile(profile, no_profile),
-        threads=threads,
-        device=device if is_local else "cpu",
-    )
-    named_columns = {"text-column": text_column, "id-column": id_column}
-    flags = tagger.options.as_flags() | {flag: name for flag, name in named_columns.items() if name}
-    run = Run(paths, columns, format, flags, tagger.tag_documents)
-    model_id = tagger.model_id
+    own_topics = tuple(map(Topic, topics or ()))
+    options = Options(sensitivity, tuple(split_labels(avoid or ())), own_topics, thorough, quotes)
+    reader = load_profile(profile, no_profile)
     with ExitStack() as stack:
-        if scheduler is not None:
-            cluster = stack.enter_context(_connect(scheduler, tagger, device))
-            run.tag_documents, model_id = cluster.tag_documents, cluster.model.id
-        if resume and output:
-            run.resume(output, model_id)
+        engine: Engine
+        if scheduler is None:
+            tagger = Tagger(
+                models or "default", **vars(options), profile=reader, threads=threads, device=device
+            )
+            engine, ran_on = Local(tagger), f" Ran on {tagger.device.upper()}."
         else:
-            run.write(output)
-    ran_on = f" Ran on {tagger.device.upper()}." * (device == "auto" and is_local)
-    say(run.tally.summary() + ran_on)
+            cluster = _connect(scheduler, models or ["default"], options, reader, device)
+            engine, ran_on = stack.enter_context(cluster), ""
+        run = Run(paths, Columns(text_column, id_column), format, engine)
+        if resume and output:
+            run.resume(output, overwrite)
+        else:
+            run.write(output, overwrite)
+    say(run.tally.summary() + ran_on * (device == "auto"))
     if not run.tally.is_complete:
         raise typer.Exit(INCOMPLETE)
 
@@ -114,8 +115,15 @@ def _check_resumable(output: Path | None, format: Format) -> None:
         raise SetupError(f"--resume needs --format jsonl: a {format} report cannot be read back.")
 
 
-def _connect(address: str, tagger: "Tagger", device: str) -> AbstractContextManager["Cluster"]:
+def _connect(
+    address: str, models: list[str], options: Options, profile: "Profile | None", device: str
+) -> AbstractContextManager["Cluster"]:
+    from trigcore.ensemble import Labels, open_bundles
+    from trigcore.question import Question
+
+    bundles = open_bundles(models)
+    question = Question(options, Labels(bundles).names, profile)
     with needs_extra("cluster", "--scheduler"):
         from trigcore.runs.cluster import connect
     # Not `auto`, or a result would depend on which worker made it.
-    return connect(address, tagger, "cuda" if device == "cuda" else "cpu")
+    return connect(address, bundles, question, "cuda" if device == "cuda" else "cpu")

@@ -2,24 +2,26 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from functools import cached_property
 from pathlib import Path
 from stat import S_ISREG
 from typing import TYPE_CHECKING, TextIO
 
-from trigcore.document import Document, Unreadable
 from trigcore.frontends.cli.common import progress_bar, say
-from trigcore.readers import Columns, Listing, load, parse
+from trigcore.readers import Columns, Listing, Loaded, load
 from trigcore.reports import Format, write_report
 from trigcore.result import Result
-from trigcore.runs.output import claim_output, is_same_file, is_stream
+from trigcore.runs.engine import Engine
+from trigcore.runs.output import claim_output, is_stream
 from trigcore.runs.tally import Tally
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from trigcore.runs.output import Output
 
 
 @dataclass
@@ -27,75 +29,81 @@ class Run:
     paths: Sequence[str]
     columns: Columns
     format: Format
-    options: dict[str, str | bool]
-    tag_documents: Callable[[Iterable[Document | Unreadable]], Iterator[Result]]
+    engine: Engine
     tally: Tally = field(default_factory=Tally)
     _bar: "Progress | None" = None
 
-    def write(self, path: Path | None) -> None:
+    @cached_property
+    def options(self) -> dict[str, str | bool]:
+        """The flags that change a result, which is stored with them."""
+        columns = {"text-column": self.columns.text, "id-column": self.columns.id}
+        named = {flag: name for flag, name in columns.items() if name}
+        return self.engine.question.options.as_flags() | named
+
+    def write(self, path: Path | None, overwrite: bool) -> None:
         if path is None:
             self._write_stream(sys.stdout)
         elif is_stream(path):
             with path.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
                 self._write_stream(stream)
         else:
-            with (
-                self._explaining_stops(path),
-                claim_output(path, self.paths) as output,
-                self._reading(output.status) as documents,
-            ):
-                results = self._results(documents)
-                # Only a first result shows that the call works, and that the old content can go.
-                first = list(islice(results, 1))
-                with output.start_afresh() as stream:
-                    write_report(self.format, chain(first, results), stream)
+            from trigcore.runs.guard import Guard
+            from trigcore.runs.inputs import check_ahead
 
-    def resume(self, path: Path, model: str) -> None:
+            with self._claiming(path) as output:
+                guard = Guard(output, self.format, overwrite)
+                check_ahead(guard, self.paths, self.columns, output)
+                with self._reading(output.status) as inputs:
+                    guard.write(self._results(inputs))
+
+    def resume(self, path: Path, overwrite: bool) -> None:
         from trigcore.runs.resume import Job, resume
 
-        with suppress(OSError):  # `library/*` matches an output that lies there
-            status = path.stat()
-            self.paths = [
-                each for each in self.paths if not is_same_file(each, status)
-            ] or self.paths
-        with (
-            self._explaining_stops(path),
-            claim_output(path, self.paths) as output,
-            self._reading(output.status) as documents,
-        ):
-            job = Job(model, self.options)
-            resume(output, job, self.paths, documents, self._results, self.tally)
+        with self._claiming(path) as output, self._reading(output.status) as inputs:
+            job = Job(self.engine.model_id, self.options)
+            resume(output, job, inputs, self.engine, self._results, self.tally, overwrite)
+
+    @contextmanager
+    def _claiming(self, path: Path) -> Iterator["Output"]:
+        from trigcore.runs.inputs import inputs_beside
+
+        with self._explaining_stops(path), claim_output(path) as output:
+            self.paths = inputs_beside(output, self.paths)
+            yield output
 
     def _write_stream(self, stream: TextIO) -> None:
         status = None
         with suppress(OSError):  # a stream with no descriptor
             status = os.fstat(stream.fileno())
         is_file = status is not None and S_ISREG(status.st_mode)
-        with self._reading(status if is_file else None) as documents:
-            results = self._results(documents)
+        with self._reading(status if is_file else None) as inputs:
+            results = self._results(inputs)
             if self._bar and stream.isatty():
                 results = _between_bars(results, self._bar)
             write_report(self.format, results, stream)
 
     @contextmanager
-    def _reading(self, output: os.stat_result | None) -> Iterator[Iterator[Document | Unreadable]]:
-        listing = Listing(self.paths, output)
+    def _reading(self, output: os.stat_result | None) -> Iterator[Iterator[Loaded]]:
+        listing = Listing(
+            self.paths, output, lambda path, kind: say(f"Passed over {path}: {kind}.")
+        )
         with progress_bar(None) as self._bar:
             if self._bar:
-                self._bar.update(self._bar.task_ids[0], total=sum(1 for _ in listing))
-            yield self._documents(listing)
+                total = sum(1 for _ in Listing(self.paths, output))
+                self._bar.update(self._bar.task_ids[0], total=total)
+            yield self._inputs(listing)
         self.tally.passed_over = listing.passed_over
 
-    def _documents(self, listing: Listing) -> Iterator[Document | Unreadable]:
+    def _inputs(self, listing: Listing) -> Iterator[Loaded]:
         for source in listing:
-            for document in map(parse, load(source, self.columns)):
-                yield document
+            for loaded in load(source, self.columns):
+                yield loaded
                 self._show_count()  # a kept result is counted without being tagged
             if self._bar:
                 self._bar.advance(self._bar.task_ids[0])
 
-    def _results(self, documents: Iterable[Document | Unreadable]) -> Iterator[Result]:
-        for result in self.tag_documents(documents):
+    def _results(self, inputs: Iterable[Loaded]) -> Iterator[Result]:
+        for result in self.engine.tag(inputs):
             self.tally.add(result)
             if result.error and self.format == "pan":
                 say(f"{result.id}: {result.error.message}")
@@ -121,6 +129,7 @@ class Run:
 
 
 def _between_bars(results: Iterable[Result], bar: "Progress") -> Iterator[Result]:
+    """Hides the progress bar while each result is printed."""
     for result in results:
         bar.stop()
         yield result

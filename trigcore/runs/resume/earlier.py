@@ -1,17 +1,20 @@
 """An index of the results that earlier runs left, in arrays to keep it small."""
 
 import json
-import os
 from array import array
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from trigcore.document import DIGEST_LENGTH
 from trigcore.errors import SetupError
-from trigcore.result import SCHEMA
+from trigcore.result import Result
+from trigcore.runs.guard import not_written_by_trigcore
+from trigcore.runs.ledger import Entry, Ledger
+from trigcore.runs.output import OVERWRITE_ADVICE
+from trigcore.runs.reports import ForeignLine, read_result
 from trigcore.runs.resume.store import Place, Store
 
 
@@ -22,6 +25,10 @@ class Job:
     model: str
     options: Mapping[str, str | bool]
 
+    @classmethod
+    def of(cls, result: Result) -> "Job":
+        return cls(result.model, result.options)
+
     def __str__(self) -> str:
         flags = [
             f"--{name}" if value is True else f"--{name} {value}"
@@ -31,78 +38,73 @@ class Job:
 
 
 class Earlier:
-    """Failures are left out, and so are tried again."""
+    """Errors are left out, so their inputs are tried again.
 
-    def __init__(self, store: Store, job: Job) -> None:
-        self._store = store
-        digests, self._places, self._id_keys = bytearray(), array("q"), array("q")
-        for place, id, digest in _usable_results(store, job):
-            digests += digest
+    A line that this job cannot use stops the run, unless `overwrite` allows it to be dropped.
+    """
+
+    def __init__(self, store: Store, job: Job, overwrite: bool) -> None:
+        self._store, self._job = store, job
+        self._places, digests = array("q"), bytearray()
+        self._in_output, self._in_journal = Ledger(), Ledger()
+        self.of_other_jobs = 0
+        """How many of the output's results were made with another model or other options."""
+        for place, result in self._results(overwrite):
             self._places.append(place)
-            if place >= 0:
-                self._id_keys.append(id_key(id))
+            digests += result.digest.encode().ljust(DIGEST_LENGTH)[:DIGEST_LENGTH]
+            # Any assessment of a changed input takes its result's place, even a partial one.
+            entry = Entry(result.id, "partial", result.digest)
+            (self._in_journal if place < 0 else self._in_output).add(entry)
         self._digests = np.frombuffer(digests, f"S{DIGEST_LENGTH}")
         self._order = self._digests.argsort(kind="stable")
-        self._is_taken = np.zeros(len(self._order), bool)
 
     def __len__(self) -> int:
-        """Of those in the output."""
-        return len(self._id_keys)
+        return len(self._places)
 
-    def take(self, digest: str) -> Place | None:
-        row = self._first_row(digest.encode())
-        if row is None:
-            return None
-        self._is_taken[row] = True
-        return Place(self._places[row])
-
-    def not_among(self, id_keys: "array[int]") -> Iterator[tuple[int, str, bool]]:
-        """The output's results for other ids: the row, the id, and whether its text was met."""
-        met = np.frombuffer(id_keys, np.int64)
-        met.sort()  # `isin` would take several times the memory
-        is_absent = met.searchsorted(self._id_keys) == met.searchsorted(self._id_keys, "right")
-        for row in map(int, np.flatnonzero(is_absent)):
-            id = json.loads(self._store.read(self._places[row]))["id"]
-            yield row, id, bool(self._is_taken[self._first_row(self._digests[row])])
-
-    def _first_row(self, digest: bytes) -> int | None:
-        rank = self._digests.searchsorted(digest, sorter=self._order)
-        if rank < len(self._order) and self._digests[row := self._order[rank]] == digest:
-            return int(row)
+    def find(self, digest: str) -> Place | None:
+        key = digest.encode()
+        rank = self._digests.searchsorted(key, sorter=self._order)
+        if rank < len(self) and self._digests[position := self._order[rank]] == key:
+            return Place(self._places[position])
         return None
 
+    def left_out_by(self, run: Ledger) -> Iterator[Place]:
+        """The results without a counterpart in `run`.
 
-def id_key(id: str) -> int:
-    """The same for a file's relative and absolute paths."""
-    return hash(os.path.abspath(id))  # noqa: PTH100 (Path is several times slower)
+        Add each to `run` as it comes, since the journal may hold a copy of it.
+        """
+        yield from self._left_out(self._in_output, 0, run)
+        yield from self._left_out(self._in_journal, len(self._in_output), run)
 
+    def _left_out(self, ledger: Ledger, first: int, run: Ledger) -> list[Place]:
+        def id_at(position: int) -> str:
+            return str(json.loads(self._store.read(self._places[first + position]))["id"])
 
-def _usable_results(store: Store, job: Job) -> Iterator[tuple[Place, str, bytes]]:
-    path = store.output.path
-    for number, (place, stored) in enumerate(store.lines(), 1):
-        try:
-            line = json.loads(stored)
-        except ValueError:
-            continue  # a power cut can damage any line
-        try:
-            if line["schema"] == SCHEMA and line["status"] == "error":
+        return [Place(self._places[first + each]) for each in ledger.left_out_by(run, id_at)]
+
+    def _results(self, overwrite: bool) -> Iterator[tuple[Place, Result]]:
+        path = self._store.output.path
+        for number, (offset, line) in enumerate(self._store.lines.lines(), 1):
+            try:
+                result = read_result(line, number)
+            except ForeignLine as error:
+                if overwrite:
+                    continue
+                raise not_written_by_trigcore(path, number) from error
+            if result is None or result.status == "error":
                 continue
-            id, digest, made_by = _fields(line)
-        except (LookupError, TypeError, ValueError) as error:
-            if place < 0:
-                continue
-            raise SetupError(f"Line {number} of {path} is not a result to resume from.") from error
-        if made_by == job:
-            yield place, id, digest
-        elif place >= 0:  # a journal can outlive the output that it was for
-            raise SetupError(
-                f"{path} was made by {made_by}, and this run would use {job}. "
-                "Use the same, or choose another --output."
-            )
-
-
-def _fields(line: dict[str, Any]) -> tuple[str, bytes, Job]:
-    digest = str.encode(line["digest"])
-    if line["schema"] != SCHEMA or len(digest) != DIGEST_LENGTH:
-        raise ValueError
-    return str(line["id"]), digest, Job(line["model"], dict(line.get("options", {})))
+            if Job.of(result) == self._job:
+                yield Place(offset), result
+            elif overwrite:
+                self.of_other_jobs += 1
+            else:
+                raise SetupError(
+                    f"{path} was made by {Job.of(result)}, and this run would use {self._job}. "
+                    f"{OVERWRITE_ADVICE}"
+                )
+        # The journal may be from a run with other options, which never finished.
+        for offset, line in self._store.journal.lines() if self._store.journal else ():
+            with suppress(ForeignLine):
+                result = read_result(line, 1)
+                if result and result.status != "error" and Job.of(result) == self._job:
+                    yield Place(~offset), result
