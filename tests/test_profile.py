@@ -254,6 +254,19 @@ def test_a_change_keeps_her_comments_and_her_link(run, profile_path, tmp_path):
     assert str(*Profile.load(synced).own_topics()) == 'cars" = 1 (+van, +lorry, -cart)'
 
 
+@pytest.mark.parametrize("content", ["", "corrections = []\n", 'avoid.death = "minor"\n'])
+def test_corrections_can_come_and_go_however_the_file_is_laid_out(tmp_path, content):
+    (tmp_path / "profile.toml").write_text(content)
+    editor = Editor(tmp_path / "profile.toml", ())
+    scene = correction("add", 1, 5, title='A "title"\n\x1b')
+    for _ in range(2):
+        editor.correct(correction("dismiss"))
+        editor.correct(scene)
+        editor.correct(scene)
+        assert editor.read().corrections == (correction("dismiss"), scene)
+        assert editor.undo(BOOK) == 2
+
+
 def test_writers_at_the_same_time_lose_nothing(profile_path):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda name: Editor(profile_path, ()).avoid([name], "minor"), PAN_LABELS))

@@ -1,7 +1,7 @@
 """Checks data from outside against a dataclass. pydantic is slow to import, so it loads on use."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from trigcore.errors import SetupError
 
@@ -20,7 +20,7 @@ _MESSAGES = {
 
 
 @cache
-def adapter(kind: type[Kind]) -> "TypeAdapter[Kind]":
+def adapter(kind: type) -> "TypeAdapter[Any]":
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
@@ -31,7 +31,7 @@ def validate(kind: type[Kind], data: object) -> Kind:
     from pydantic import ValidationError
 
     try:
-        return adapter(kind).validate_python(data)  # type: ignore[arg-type]
+        return cast(Kind, adapter(cast(type, kind)).validate_python(data))
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(str(part)[:40] for part in first["loc"])

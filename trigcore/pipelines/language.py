@@ -64,7 +64,8 @@ class LanguageCheck:
 
         def common_share(reach: int) -> NDArray[np.float64]:
             around = np.ones(2 * reach + 1)
-            return (np.convolve(common, around) / np.convolve(words, around))[reach:-reach]
+            shares: NDArray[np.float64] = np.convolve(common, around) / np.convolve(words, around)
+            return shares[reach:-reach]
 
         foreign = common_share(_WIDE_REACH) < LEAST_COMMON_SHARE
         foreign |= common_share(_NARROW_REACH) < _LEAST_NARROW_SHARE

@@ -13,6 +13,7 @@ from typing import Any
 
 import tomlkit
 from filelock import FileLock, Timeout
+from tomlkit.items import AoT
 
 from trigcore.errors import SetupError
 from trigcore.label_names import label_named, profile_labels
@@ -84,6 +85,8 @@ class Editor:
             entries = document.setdefault("corrections", tomlkit.aot())
             for correction in new:
                 entries.append(_without_none(asdict(correction)))
+                if isinstance(entries, AoT):  # and not a list that she wrote on one line
+                    entries[-1].trivia.indent = "\n"
 
     def undo(self, book: str, name: str | None = None, start: int | None = None) -> int:
         """Drops a book's corrections: all, one label's, or one scene's. Returns how many."""
@@ -166,6 +169,8 @@ def _drop(document: Any, chosen: list[bool]) -> None:
     for index in reversed(range(len(chosen))):
         if chosen[index]:
             del document["corrections"][index]
+    if chosen and all(chosen):
+        del document["corrections"]
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -1,5 +1,6 @@
 """`trigcore serve`."""
 
+import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -39,6 +40,9 @@ def serve(
     if load:
         tagger.with_profile(load())  # a wrong profile stops the server before it starts
     service = Service(Engine(tagger, load), max_body, queue)
+    # A story hands over the interpreter lock at every window. While another thread parses a large
+    # file, it would wait the default 5 ms each time to get it back.
+    sys.setswitchinterval(0.0005)
     server = build_server(service, allow_origin or ())
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         address = f"[{host}]" if ":" in host else host
