@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 from long_run_tools import count_lines, feed, names_here, rows, start, wait_until
 
+from trigcore.result import Finding, Result
+from trigcore.runs.tally import Tally
+
 
 @pytest.mark.parametrize("flags", [[], ["--resume"], ["--overwrite"]])
 @pytest.mark.parametrize("linked", [False, True])
@@ -57,6 +60,21 @@ def test_a_wrong_call_leaves_the_old_content(tag, shelf, out, call):
 def test_the_name_gives_the_format(tag, shelf, name, opening):
     tag(shelf, "--output", name)
     assert Path(name).read_text("utf-8").lower().startswith(opening)
+
+
+def test_the_closing_lines_name_what_was_passed_over(tag, shelf):
+    for name in "cover.jpg", "page.png":
+        (shelf / name).touch()
+    named, summary = tag(shelf).stderr.splitlines()
+    assert named == f"Passed over {shelf / 'page.png'}: a picture."
+    assert "2 other files passed over" in summary
+
+
+def test_texts_with_only_possible_warnings_are_counted_apart():
+    tally, found = Tally(), (Finding("death", 0.5, ()),)
+    for warnings, possible in (found, found), ((), found), ((), ()):
+        tally.add(Result("a", "ok", warnings=warnings, possible=possible))
+    assert tally.summary() == "3 texts assessed, 1 with warnings, 1 more with possible ones."
 
 
 def test_a_device_can_be_the_output(tag, shelf):

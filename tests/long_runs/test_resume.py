@@ -191,6 +191,12 @@ def test_kept_results_keep_the_users_own_fields(resume, shelf, out):
     assert [result.get("stars") for result in assessed(out.read_text())[:2]] == [None, 5]
 
 
+def test_a_removed_output_starts_afresh(resume, uninterrupted, shelf, out):
+    out.with_name(f".{out.name}.new").write_text(uninterrupted(shelf))
+    resume(shelf / "0.txt")
+    assert (out.read_text(), names_here()) == (uninterrupted(shelf / "0.txt"), [out.name, "shelf"])
+
+
 def test_another_model_is_refused(resume, shelf, tiny_model):
     manifest = shutil.copytree(tiny_model, Path("other")) / "manifest.json"
     manifest.write_text(manifest.read_text().replace("0.5", "0.6"))

@@ -51,6 +51,8 @@ def test_what_is_not_read_is_named_but_for_covers_and_metadata(tmp_path):
     named = {".drafts": "a hidden folder", "page 1.png": "a picture", "talk.mp3": "not a text"}
     fill(tmp_path, "a.html", "a.jpg", "a_files/x.js", "a_files/y.png", "cover.jpg", "metadata.opf")
     fill(tmp_path, ".DS_Store", "a.sdr/notes.txt", ".drafts/a.txt", "page 1.png", "talk.mp3")
+    fill(tmp_path, ".untitled")
+    named[".untitled"] = "a hidden file"
     (tmp_path / "b.odd").write_bytes(bytes(range(256)) * 4)
     skipped = {}
     listing = Listing([tmp_path], on_skip=lambda path, kind: skipped.update({path.name: kind}))

@@ -17,15 +17,16 @@ from trigcore.readers.failures import unreadable
 from trigcore.readers.formats import is_book_name, suffix_of
 
 STANDARD_INPUT = Path("-")
-# Resource forks, editors' locks, recycle bins, and what libraries and devices keep about books.
+# Resource forks, locks, scratch files, recycle bins, and what libraries and devices note of books.
 _METADATA = re.compile(
     r"(\._|\.#|\.~lock\.|~\$).*|__macosx|\$recycle\.bin|system volume information|icon\r"
-    r"|\.(git|hg|svn|caltrash|calnotes|trash.*)|itunesartwork|metadata[\w-]*\.json"
+    r"|\.(git[a-z]*|hg|svn|caltrash|calnotes|trash(es|-\d+)?|ds_store|directory|localized|nomedia)"
+    r"|\..*\.(new|sorted|swp)|itunesartwork|metadata[\w-]*\.json"
     r"|.*\.(opf|ncx|db|sqlite|calibre|plist|ini|sdr|apnx|mbp|lua)",
     re.IGNORECASE | re.DOTALL,
 )
 # As tools name what they hide: `.config`, but not `...And Then` or `.hack Stories`.
-_HIDDEN = re.compile(r"\.\w[\w.-]*|\..*\.(new|sorted|swp)", re.DOTALL)
+_HIDDEN = re.compile(r"\.\w[\w.-]*")
 _COVER = re.compile(r"(?<![a-z])(cover|thumbnail|folder)(?![a-z])", re.IGNORECASE)
 _PICTURES = {
     *(".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff"),
@@ -131,8 +132,10 @@ class Listing:
                 self._skip(path, "a hidden folder")
             elif name in folders or is_book_name(name):
                 yield path, name in folders
-            elif is_of_page or (_HIDDEN.fullmatch(name) and suffix != ".icloud"):
+            elif is_of_page:
                 self._skip(path)
+            elif _HIDDEN.fullmatch(name):
+                self._skip(path, "a hidden file")
             elif suffix in _PICTURES:
                 is_cover = _COVER.search(name) or path.stem in book_stems
                 self._skip(path, None if is_cover else "a picture")

@@ -3,18 +3,19 @@
 import io
 from typing import Self
 
+from trigcore.errors import InputError
 from trigcore.readers import limits
 from trigcore.readers.decoding import decode, encoding_of
 
 _PIECE_LENGTH = 1 << 20
 
 
-class LineTooLong(Exception):
-    """The line is over the limit, and has been skipped."""
+class LineTooLong(InputError):
+    """The line has been skipped."""
 
 
 class Lines:
-    """After `LineTooLong` or `MemoryError`, iteration goes on with the next line."""
+    """After a `LineTooLong` or a `MemoryError`, iteration goes on with the next line."""
 
     def __init__(self, stream: io.BufferedReader) -> None:
         encoding = encoding_of(stream.peek(4))
@@ -40,7 +41,8 @@ class Lines:
                 pieces.append(self._read_piece())
                 length += len(pieces[-1])
             if length > limits.LINE_LENGTH:
-                raise LineTooLong
+                limit = limits.LINE_LENGTH // 10**6
+                raise LineTooLong("too-large", f"A line is over the limit of {limit} MB.")
             line = "".join(pieces)
             if line.isascii():
                 return line

@@ -74,7 +74,8 @@ class Earlier:
         Add each to `run` as it comes, since the journal may hold a copy of it.
         """
         yield from self._left_out(self._in_output, 0, run)
-        yield from self._left_out(self._in_journal, len(self._in_output), run)
+        if self._store.output.status.st_size:  # or else the user removed it, to start afresh
+            yield from self._left_out(self._in_journal, len(self._in_output), run)
 
     def _left_out(self, ledger: Ledger, first: int, run: Ledger) -> list[Place]:
         def id_at(position: int) -> str:
