@@ -1,18 +1,20 @@
 import json
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from tiny_model import CALM
 from typer.testing import CliRunner
 
-from trigcore import Finding, Options, Passage, Profile, Result, SetupError, __version__
+from trigcore import Finding, Options, Passage, Profile, Result, SetupError, Tagger, __version__
 from trigcore.avoid import scenes_to_skip
 from trigcore.document import AuthorTags
 from trigcore.frontends.cli import app
 from trigcore.labels import PAN_LABELS
-from trigcore.profile import Correction, ProfileError
+from trigcore.profile import Correction, ProfileError, parse_profile
 from trigcore.profile.editing import Editor
 from trigcore.question import Question
 
@@ -278,6 +280,15 @@ def test_edit_starts_a_profile_and_opens_it(run, monkeypatch):
     monkeypatch.setenv("VISUAL", "sed -i.old 's/^# suicide/suicide/'")
     run("profile", "edit")
     assert Profile.load().avoid == {"suicide": "minor"}
+
+
+def test_the_docs_examples_work(profile_path, pytestconfig, tiny_model, monkeypatch):
+    page = (pytestconfig.rootpath / "docs/profile.md").read_text(encoding="utf-8")
+    [toml], [code] = (re.findall(f"```{kind}\n(.*?)```", page, re.S) for kind in ("toml", "python"))
+    assert parse_profile(toml, profile_path).corrections[0].span == (18210, 18644)
+    monkeypatch.setattr("trigcore.Tagger", partial(Tagger, tiny_model))
+    exec(code, names := {})
+    assert names["result"].avoid["death"].status == "not found"
 
 
 def test_version(run):

@@ -90,15 +90,14 @@ def merge(document: Document, *outcomes: Outcome) -> Outcome:
     scores: dict[str, float] = {}
     for assessment in judged:
         scores |= {label: max(s, scores.get(label, s)) for label, s in assessment.scores.items()}
-    characters = document.characters
-    warnings = _united([found for each in judged for found in each.warnings], characters)
-    warned = {finding.label for finding in warnings}
-    possible = [found for each in judged for found in each.possible if found.label not in warned]
+    warned = {finding.label for each in judged for finding in each.warnings}
+    found = [finding for each in judged for finding in (*each.warnings, *each.possible)]
+    united = _united(found, document.characters)
     gaps = (each if isinstance(each, InputError) else each.unjudged for each in outcomes)
     return Assessment(
         scores=scores,
-        warnings=warnings,
-        possible=_united(possible, characters),
+        warnings=tuple(finding for finding in united if finding.label in warned),
+        possible=tuple(finding for finding in united if finding.label not in warned),
         coverage=min(assessment.coverage for assessment in judged),
         unjudged=next(filter(None, gaps), None),
         verdict=next(filter(None, (assessment.verdict for assessment in judged)), None),

@@ -8,8 +8,9 @@ import pytest
 from onnx import TensorProto, helper
 
 from trigcore import Tagger
+from trigcore.options import SENSITIVITIES
 from trigcore.pipelines import topics
-from trigcore.runtime.bundle import SENSITIVITIES, pack_arrays, write_bundle
+from trigcore.runtime.bundle import pack_arrays, write_bundle
 from trigcore.text import clean
 from trigcore.text.topics import subword_buckets
 from trigcore_export.graphs.builder import Graph

@@ -6,8 +6,8 @@ from dataclasses import replace
 from trigcore.profile import Correction
 from trigcore.result import Finding, Findings, Passage, Result, covered
 
-# Another model draws a scene's edges elsewhere. A passage may pass a dismissed scene by this many
-# characters, or by half of its own length, and still be that scene.
+# Another model draws a scene's edges elsewhere. A passage may stick out of a dismissed scene by
+# this many characters, or by half of its own length, and still count as that scene.
 EDGE_CHARACTERS = 1000
 
 Place = Callable[[Passage], Passage]

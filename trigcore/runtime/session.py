@@ -29,7 +29,7 @@ def has_cuda_provider() -> bool:
 class Session:
     """A graph that runs on the calling thread.
 
-    Callers spread whole inputs over threads instead, so no sum's order depends on their number.
+    Callers spread whole inputs over threads, so scores do not depend on the number of threads.
     `files` are those in which the graph keeps its weights, by name.
     """
 

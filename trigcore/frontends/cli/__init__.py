@@ -29,7 +29,7 @@ app = typer.Typer(
     help="On-device trigger warnings for stories: what a text holds, and where.",
     no_args_is_help=True,
     add_completion=False,
-    pretty_exceptions_enable=False,  # they would print a story's text
+    pretty_exceptions_enable=False,  # its tracebacks would print a story's text
 )
 app.command("tag")(tag.tag)
 app.command("text")(text.text)
@@ -61,7 +61,7 @@ def _options(
 def main() -> None:
     # Nothing here multiplies large matrices in NumPy, and its idle threads would spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    atexit.register(gc.freeze)  # a last search for cycles would take a tenth of a short run
+    atexit.register(gc.freeze)  # garbage collection at exit would take a tenth of a short run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:

@@ -18,7 +18,7 @@ _LINGER_SECONDS = 5
 
 @dataclass(frozen=True)
 class KeepOutWebPages:
-    """CORS alone would hide the answer from a page, but only after the work was done."""
+    """Refuses other sites' requests. CORS alone would do their work, and only hide the answer."""
 
     app: ASGIApp
     origins: Collection[str]
@@ -36,7 +36,10 @@ class KeepOutWebPages:
 
 @dataclass(frozen=True)
 class Linger:
-    """Discards the rest of a refused upload. Closed on, its sender would never see the refusal."""
+    """Reads and discards the rest of a refused upload.
+
+    If the connection were closed at once, a client that is still sending would miss the refusal.
+    """
 
     app: ASGIApp
 

@@ -38,7 +38,7 @@ def find_passages(
 
 
 def _pieces(spans: Integers) -> Iterator[tuple[int, int]]:
-    """Without their stop words, 200 words stand for more text than a passage may hold."""
+    """Splits a window whose text, stop words included, is longer than a passage may be."""
     if len(spans) > 1 and spans[-1, 1] - spans[0, 0] > LONGEST_PASSAGE:
         for half in np.array_split(spans, 2):
             yield from _pieces(half)

@@ -56,7 +56,7 @@ class TopicsPipeline(DocumentPipeline):
         if not found:
             return Assessment(scores, (), 1.0, unjudged)
 
-        # The model judges sections. Within those that warn, it is asked again about each window.
+        # The model scores whole sections. To find passages, score each window of those that warn.
         workers.begin("locate")
         columns = [self._columns[label] for label in found]
         warns = by_section[:, columns] >= [thresholds[label] for label in found]

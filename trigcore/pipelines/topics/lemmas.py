@@ -18,7 +18,7 @@ _WORD = re.compile(r"""[^ .,!?;:"'()-][^ ]*""")
 _NUMBER = re.compile(r"\d+(?:st|nd|rd|th|'?s)?")
 # Links, and character references that cleaning does not know.
 _NOT_PROSE = re.compile(rf"\b{LINK_PATTERN}|&#?\w+;", re.ASCII | re.IGNORECASE)
-# A contraction expands to one word and some stop words, so that word is all that is left of it.
+# The endings of contractions are stop words, so only the word before them is kept.
 _CLITICS = re.compile(r"(?:n't|'ll|'re|'ve|'d|'m|'s)+$")
 _IRREGULAR = {
     "ain't": "be",
