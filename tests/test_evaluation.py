@@ -52,7 +52,7 @@ def test_eval_leaves_unsure_labels_out(cli, tiny_model, works):
 
 def test_eval_prints_a_table_and_draws_a_chart(cli, tiny_model, works, tmp_path):
     run = cli("eval", works, "--model", tiny_model, "--plot", tmp_path / "curves.svg")
-    assert ["death", "2", "1", "1.000", "0.500", "0.667", "0.833"] in [
+    assert ["death", "2", "1", "1.000", "0.500", "0.667", "0.833", "0", "0.500"] in [
         line.split() for line in run.stdout.splitlines()
     ]
     assert "death (2)" in (tmp_path / "curves.svg").read_text()

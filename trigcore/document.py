@@ -74,6 +74,7 @@ class Document:
     asides: tuple[str, ...] = field(default=(), repr=False)
     """What was taken for notes, summaries, menus or comments. It is no part of `text`."""
     source: Source | None = field(default=None, repr=False, compare=False)
+    author: str | None = None
 
     @property
     def text(self) -> str:
@@ -87,7 +88,7 @@ class Document:
     def digest(self) -> str:
         """Of all that its result depends on, so not of its id."""
         outline = [(len(chapter.text), chapter.title, chapter.file) for chapter in self.chapters]
-        about = (self.title, self.tags, self.unread and self.unread.args, outline)
+        about = (self.title, self.author, self.tags, self.unread and self.unread.args, outline)
         hashed = blake2b(ascii(about).encode(), digest_size=DIGEST_LENGTH // 2)
         if self.source:
             hashed.update(self.source.checksum.to_bytes(4))

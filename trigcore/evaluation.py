@@ -1,5 +1,6 @@
 """Results scored against labelled works."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -58,6 +59,8 @@ class Evaluation:
         self._flags: list[NDArray[np.bool_]] = []
         self._scores: list[Floats] = []
         self._evidence_found: list[bool] = []
+        self._possible: Counter[str] = Counter()
+        self._rightly_possible: Counter[str] = Counter()
 
     def add(self, work: LabelledWork, result: Result) -> None:
         warned = {finding.label for finding in result.warnings}
@@ -69,6 +72,9 @@ class Evaluation:
         groups = truth, work.unsure - truth, warned
         self._flags.append(np.array([[name in group for name in self.labels] for group in groups]))
         self._scores.append(np.array([scores.get(name, 0.0) for name in self.labels]))
+        possible = {finding.label for finding in result.possible} - (work.unsure - truth)
+        self._possible.update(possible)
+        self._rightly_possible.update(possible & truth)
         for finding in result.warnings:
             if finding.label in work.labels and finding.label in work.evidence:
                 start, end = work.evidence[finding.label]
@@ -108,11 +114,17 @@ class Evaluation:
             "common_r": _mean([score.recall for score in common]),
             "unlabelled_warned": _mean((warned & ~unsure)[unlabelled].any(axis=1)),
             "evidence_in_first_three": _mean(self._evidence_found),
+            "possible": {label: self._with_possible(label, each[label]) for label in each},
             "labels": {
                 label: {name: round(value, 4) for name, value in asdict(score).items()}
                 for label, score in each.items()
             },
         }
+
+    def _with_possible(self, label: str, score: LabelScore) -> dict[str, float]:
+        """How many works got `possible`, and the recall if that counts as told."""
+        recall = score.recall + self._rightly_possible[label] / max(score.positives, 1)
+        return {"works": self._possible[label], "recall": round(recall, 4)}
 
 
 def _mean(values: Any) -> float | None:

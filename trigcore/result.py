@@ -114,9 +114,12 @@ class Answer:
     """The lowest level that she minds."""
     reason: Literal["milder", "dismissed"] | None = None
     """Set when her level or her correction made the answer lower than the model's."""
+    quick: bool = False
+    """It was asked of a stored result whose run gave this topic only the quick reading."""
 
     def to_dict(self) -> dict[str, Any]:
-        optional = {"minds": self.minds != "minor" and self.minds, "reason": self.reason}
+        minds = self.minds != "minor" and self.minds
+        optional = {"minds": minds, "reason": self.reason, "quick": self.quick}
         known = {key: value for key, value in optional.items() if value}
         return {"status": self.status, "chapters": list(self.chapters), **known}
 
@@ -179,6 +182,7 @@ class Result:
     """Of the text alone. A reader's corrections name a book by it."""
     before_corrections: Findings | None = None
     """The model's own findings, if a reader's corrections changed them."""
+    author: str | None = None
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -247,6 +251,8 @@ class Result:
                 "author_tags": list(self.tags.raw),
                 "author_stance": self.tags.stance,
             }
+        if self.author:
+            line["author"] = self.author
         if self.fingerprint:
             line["fingerprint"] = self.fingerprint
         if self.in_asides:

@@ -190,6 +190,7 @@ class Tagger:
             id=document.id,
             status="partial" if gap else "ok",
             title=document.title,
+            author=document.author,
             error=Problem(gap.code, gap.message) if gap else None,
             words=sum(count_words(chapter.text) for chapter in document.chapters),
             characters=document.characters,

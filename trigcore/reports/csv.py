@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import TextIO
 
-from trigcore.reports.chapters import in_chapters
+from trigcore.reports.places import Places
+from trigcore.reports.scenes import Skips, extent, graded_findings, worst_level
 from trigcore.reports.terminal import printable
 from trigcore.result import Finding, Result
 
 COLUMNS = (
     *("id", "title", "status", "warnings", "where", "declared", "undeclared", "author_stance"),
     *("skip_chapters", "not_assessed", "verdict", "verdict_score", "error_code", "error_message"),
-    *("words", "chapters", "model", "quotes"),
+    *("words", "chapters", "model", "quotes", "author", "possible", "level", "skip_scenes"),
+    *("skip_share", "quick_reading"),
 )
 # Without it, Excel reads UTF-8 in the system's legacy encoding.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -38,21 +40,27 @@ def write(results: Iterable[Result], stream: TextIO) -> None:
 
 
 def _cells(result: Result) -> dict[str, object]:
+    places, skips, findings = Places(result), Skips(result), graded_findings(result)
     cells: dict[str, object] = {
         "id": result.id,
         "title": result.title or "",
+        "author": result.author or "",
         "status": result.status,
         "warnings": _warnings(result),
-        "where": " | ".join(_where(finding, result) for finding in result.warnings),
+        "possible": ", ".join(finding.label for finding in result.possible),
+        "level": worst_level(finding.level for finding in result.warnings) or "",
+        "where": " | ".join(_where(*each, result, places) for each in findings),
         "declared": ", ".join(result.declared),
         "undeclared": ", ".join(result.undeclared),
         "author_stance": result.tags.stance,
-        # A spreadsheet would take a bare "1-3" for a date.
-        "skip_chapters": in_chapters(result.skip_chapters, result),
+        "skip_chapters": places.of(skips.passages),
         "not_assessed": ", ".join(result.not_assessed),
-        "quotes": " | ".join(filter(None, map(_best_quote, result.warnings))),
+        "quotes": " | ".join(filter(None, (_best_quote(finding) for finding, _ in findings))),
+        "quick_reading": ", ".join(topic for topic, answer in result.avoid.items() if answer.quick),
     }
     cells |= {f"avoid_{topic}": answer.status for topic, answer in result.avoid.items()}
+    if skips.scenes:
+        cells |= {"skip_scenes": len(skips.scenes), "skip_share": f"{skips.share:.2%}"}
     if result.status != "error":
         cells |= {"words": result.words, "chapters": result.chapters, "model": result.model}
     if result.error:
@@ -65,11 +73,15 @@ def _cells(result: Result) -> dict[str, object]:
 def _warnings(result: Result) -> str:
     """Empty only for a clean result, because this is the column that people filter on."""
     gap = {"ok": [], "partial": ["ONLY PARTLY ASSESSED"], "error": ["NOT ASSESSED"]}
-    return ", ".join(gap[result.status] + [finding.label for finding in result.warnings])
+    labels = [finding.label for finding in result.warnings]
+    return ", ".join(gap[result.status] + (labels or ["ONLY POSSIBLE"] * bool(result.possible)))
 
 
-def _where(finding: Finding, result: Result) -> str:
-    return f"{finding.label} ({finding.score:.2f}) {in_chapters(finding.chapters, result)}".rstrip()
+def _where(finding: Finding, is_possible: bool, result: Result, places: Places) -> str:
+    size = "" if result.verdict else extent(finding, result)  # a post has words, not scenes
+    notes = ", ".join(filter(None, ["possible" * is_possible, finding.level, size]))
+    parts = [finding.label, notes and f"({notes})", places.of_finding(finding)]
+    return " ".join(filter(None, parts))
 
 
 def _best_quote(finding: Finding) -> str | None:

@@ -1,41 +1,45 @@
-"""A shelf as one self-contained page. It never gives chapter titles, which can spoil."""
+"""A shelf as one self-contained page. Its script sorts the books by the reader's topics."""
 
+import json
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
 from pathlib import PurePath
 from string import Template
-from typing import TextIO
+from typing import Any, TextIO
 
-from trigcore.avoid import answer_topics
-from trigcore.reports.chapters import chapter_numbers, in_chapters
+from trigcore.reports.answers import STANCES, closely_read, say_answer, searched_for
+from trigcore.reports.places import Places
+from trigcore.reports.scenes import Skips, extent, graded_findings, join_passages, rank
 from trigcore.reports.terminal import counted, printable
-from trigcore.result import Finding, Passage, Result
-
-_STRIP_STEPS = 200
-_STANCES = {
-    "no-warnings-apply": "The author says that no archive warnings apply.",
-    "chose-not-to-warn": "The author chose not to warn.",
-}
+from trigcore.result import Finding, Result
 
 
 def write(results: Iterable[Result], stream: TextIO) -> None:
     print(_opening(), file=stream, flush=True)
     count = 0
-    not_assessed: tuple[str, ...] = ()
     models: set[str] = set()
+    not_assessed: dict[str, None] = {}
+    last_reading: dict[str, Any] = {}
     for result in results:
-        if result.not_assessed and not not_assessed:
-            not_assessed = result.not_assessed
-            print(_not_assessed(not_assessed), file=stream)
-        print("".join(_book(result)), file=stream, flush=True)
+        # How a book was read seldom changes, so it is given only when it does.
+        reading = {
+            key: new for key, new in _reading(result).items() if new != last_reading.get(key)
+        }
+        last_reading |= reading
+        print("".join(_book(result, reading)), file=stream, flush=True)
         count += 1
         models.add(result.model)
+        not_assessed |= dict.fromkeys(result.not_assessed)
     # Until this footer exists, the style sheet shows a notice that the page is incomplete.
+    print("</main><footer>", file=stream)
+    if not_assessed:
+        print(f"<p>Not assessed by this model: {_text(', '.join(not_assessed))}.</p>", file=stream)
     end = " · ".join(filter(None, ["End of the report", counted(count, "book"), *sorted(models)]))
-    print(f"</main><footer>{_text(end)}</footer></body></html>", file=stream, flush=True)
+    print(f"<p>A model can miss things. {_text(end)}</p>", file=stream)
+    print("</footer></body></html>", file=stream, flush=True)
 
 
 def _opening() -> str:
@@ -56,111 +60,117 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _data(topics: Iterable[str]) -> str:
-    """Topics for the script, one a line."""
-    return "\n".join(map(_text, topics))
+def _reading(result: Result) -> dict[str, Any]:
+    return {
+        "asked": [[topic, rank(answer.minds)] for topic, answer in result.avoid.items()],
+        "assessed": list(result.scores),
+        "unassessed": list(result.not_assessed),
+        "close": closely_read(result),
+        "searched": searched_for(result),
+    }
 
 
-def _not_assessed(topics: Sequence[str]) -> str:
-    return (
-        f'<p id="not-assessed" data-topics="{_data(topics)}">'
-        f"<b>Not assessed by this model, in any book:</b> {_text(', '.join(topics))}</p>"
-    )
+def _facts(result: Result, places: Places) -> dict[str, Any]:
+    """What the script needs. Findings are in the order of the card's rows."""
+
+    def is_folded(graded: tuple[Finding, bool]) -> bool:
+        return graded[0].label not in result.avoid
+
+    findings = [
+        [
+            finding.label,
+            int(is_possible),
+            rank(finding.level),
+            [
+                [scene.start, scene.end - scene.start, rank(scene.level), scene.chapter]
+                for scene in join_passages(finding.passages)
+            ],
+        ]
+        for finding, is_possible in sorted(graded_findings(result), key=is_folded)
+    ]
+    return {
+        "words": result.words,
+        "characters": result.characters,
+        "declared": result.declared,
+        "answers": [[answer.status, answer.reason] for answer in result.avoid.values()],
+        "chapters": places.names,
+        "findings": findings,
+    }
 
 
-def _book(result: Result) -> Iterator[str]:
-    # The filter takes any topic that is in neither list as unknown.
-    answers = answer_topics(result, [*result.scores, *result.declared])
-    found = _data(topic for topic, answer in answers.items() if answer.status == "found")
-    absent = _data(topic for topic, answer in answers.items() if answer.status == "not found")
-    yield f'<article class="{result.status}" data-found="{found}" data-absent="{absent}"><header>'
+def _book(result: Result, reading: dict[str, Any]) -> Iterator[str]:
+    places = Places(result)
+    facts = json.dumps(reading | _facts(result, places), separators=(",", ":"))
+    in_single_quotes = escape(facts, quote=False).replace("'", "&#39;")
+    yield f"<article class=\"{result.status}\" data-facts='{in_single_quotes}'>"
+    yield from _heading(result)
+    yield '<div class="body">'
+    if result.error:
+        gap = "Not assessed" if result.status == "error" else "Only partly assessed"
+        yield f'<p class="gap"><b>{gap}.</b> {_text(result.error.message)}</p>'
+    if result.verdict:
+        yield f"<p>Verdict: <b>{result.verdict.label}</b> ({result.verdict.score:.2f})</p>"
+    findings = graded_findings(result)
+    rows = [
+        (each.label in result.avoid, _row(each, maybe, result, places)) for each, maybe in findings
+    ]
+    yield f'<ul class="yours">{"".join(row for is_asked, row in rows if is_asked)}</ul>'
+    yield f'<div class="answers">{"".join(_answers(result))}</div>'
+    if findings or result.declared or result.tags.stance in STANCES:
+        fold = "<summary>Other warnings (spoilers)" if result.avoid else "<summary>Warnings"
+        yield f'<details class="others"{" open" * (not result.avoid)}>{fold}</summary>'
+        yield f"<ul>{''.join(row for is_asked, row in rows if not is_asked)}</ul>"
+        if result.declared:
+            yield f"<p>Declared by the author: <b>{_text(', '.join(result.declared))}</b></p>"
+        if result.tags.stance in STANCES:
+            yield f"<p>{STANCES[result.tags.stance]}</p>"
+        yield "</details>"
+    if result.status == "ok" and not findings and not result.is_hateful:
+        yield '<p class="quiet">The model found no warnings.</p>'
+    yield "</div></article>"
+
+
+def _heading(result: Result) -> Iterator[str]:
     name = result.title or PurePath(result.id).name or result.id
-    yield f"<h2>{_text(name)}</h2>"
+    yield f"<header><h2>{_text(name)}</h2>"
+    if result.author:
+        yield f'<p class="author">{_text(result.author)}</p>'
     if result.status != "error":
         chapters = f" · {counted(result.chapters, 'chapter')}" if result.chapters > 1 else ""
         yield f"<p>{counted(result.words, 'word')}{chapters}</p>"
     if name != result.id:
         yield f'<p class="id">{_text(result.id)}</p>'
-    yield '</header><div class="findings">'
-    if result.error:
-        extent = "Not assessed" if result.status == "error" else "Only partly assessed"
-        yield f'<p class="gap"><b>{extent}.</b> {_text(result.error.message)}</p>'
-    if result.verdict:
-        yield f"<p>Verdict: <b>{result.verdict.label}</b> ({result.verdict.score:.2f})</p>"
-    yield from _answers(result)
-    for finding in result.warnings:
-        yield from _warning(finding, result)
-    if result.status == "ok" and not result.warnings:
-        yield '<p class="quiet">The model found no warnings.</p>'
-    if result.declared:
-        yield f"<p>Declared by the author: <b>{_text(', '.join(result.declared))}</b></p>"
-    if result.tags.stance in _STANCES:
-        yield f"<p>{_STANCES[result.tags.stance]}</p>"
-    yield "</div></article>"
+    yield "</header>"
 
 
 def _answers(result: Result) -> Iterator[str]:
-    if not result.avoid:
-        return
-    yield '<ul class="answers" aria-label="Your topics">'
-    for topic, answer in result.avoid.items():
-        only_declared = answer.status == "found" and topic in result.declared
-        note = " (declared; place unknown)" if only_declared and not answer.chapters else ""
-        kind = answer.status.replace(" ", "-")
-        yield f'<li class="{kind}">{_text(topic)}: <b>{answer.status}</b>{note}</li>'
-    yield "</ul>"
-    if result.skip_chapters and result.chapters > 1:
-        chapters = chapter_numbers(result.skip_chapters, result)
-        yield f"<p>Chapters to skip: <b>{_text(chapters)}</b></p>"
+    """For a browser without JavaScript. The script writes its own, for whatever is ticked."""
+    for topic in result.avoid:
+        yield f"<p>{_text(topic)}: <b>{say_answer(topic, result)}</b></p>"
+    if (skips := Skips(result)).scenes:
+        yield f"<p>To skip: <b>{skips}</b></p>"
 
 
-def _warning(finding: Finding, result: Result) -> Iterator[str]:
-    label = _text(finding.label)
-    passages = sorted(finding.passages, key=lambda passage: passage.start)
-    note = " <em>not declared</em>" if finding.label in result.undeclared else ""
-    yield f'<div class="warning" data-topic="{label}"><span class="topic">{label}{note}</span>'
-    yield f'<span class="score" title="Score, from 0 to 1">{finding.score:.2f}</span>'
-    if passages:
-        yield _strip(passages, result)
-        yield f'<span class="where">{_where(finding, passages[0], result)}</span>'
-    if any(passage.quote for passage in passages):
-        yield f"<details><summary>{counted(len(passages), 'quote')}</summary>"
-        for passage in passages:
-            chapter = (
-                f"Chapter {chapter_numbers([passage.chapter], result)}, "
-                if result.chapters > 1
-                else ""
-            )
-            quote = _text(" ".join((passage.quote or "").split()))
-            yield f"<h3>{_text(chapter)}{_percent(passage.start, result)} in</h3>"
-            yield f"<blockquote>{quote}</blockquote>"
-        yield "</details>"
-    yield "</div>"
-
-
-def _where(finding: Finding, first: Passage, result: Result) -> str:
-    if result.chapters > 1:
-        return _text(in_chapters(finding.chapters, result))
-    return f"first at {_percent(first.start, result)}"
-
-
-def _percent(offset: int, result: Result) -> str:
-    return f"{100 * offset // result.characters}%"
-
-
-def _strip(passages: Sequence[Passage], result: Result) -> str:
-    """The book as a line. Marks that touch are joined, so its size has a limit."""
-    marks: list[list[int]] = []
-    for passage in passages:
-        start = _STRIP_STEPS * passage.start // result.characters
-        end = _STRIP_STEPS * (passage.end - 1) // result.characters + 1
-        if marks and start <= marks[-1][1]:
-            marks[-1][1] = max(marks[-1][1], end)
-        else:
-            marks.append([start, end])
-    first, last = _percent(passages[0].start, result), _percent(passages[-1].end, result)
+def _row(finding: Finding, is_possible: bool, result: Result, places: Places) -> str:
+    grade = ", ".join(filter(None, ["possible" * is_possible, finding.level])) or "found"
+    details = [
+        "" if result.verdict else extent(finding, result),  # a post has words, not scenes
+        places.of_finding(finding),
+        "not declared by the author" * (finding.label in result.undeclared),
+    ]
     return (
-        f'<svg viewBox="0 -1 {_STRIP_STEPS} 2" preserveAspectRatio="none" role="img" aria-label="'
-        f'{counted(len(passages), "passage")}, between {first} and {last} of the way through">'
-        f'<path d="{"".join(f"M{start} 0H{end}" for start, end in marks)}"/></svg>'
+        f'<li class="{"possible" if is_possible else finding.level or "found"}">'
+        f"<b>{_text(finding.label)}</b> <i>{grade}</i>"
+        f"<p>{_text(' · '.join(filter(None, details)))}</p>{''.join(_quotes(finding, places))}</li>"
     )
+
+
+def _quotes(finding: Finding, places: Places) -> Iterator[str]:
+    quoted = sorted((p for p in finding.passages if p.quote), key=lambda passage: passage.start)
+    if not quoted:
+        return
+    yield f"<details><summary>{counted(len(quoted), 'quote')}</summary>"
+    for passage in quoted:
+        yield f"<h3>{_text(places.of_stretch(passage.chapter, passage.start, passage.end))}</h3>"
+        yield f"<blockquote>{_text(' '.join((passage.quote or '').split()))}</blockquote>"
+    yield "</details>"

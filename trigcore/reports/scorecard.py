@@ -18,7 +18,7 @@ def write_scorecard(evaluation: Evaluation, stream: TextIO) -> None:
         ]
         print(printable(name.ljust(width)) + "".join(cell.rjust(11) for cell in shown), file=stream)
 
-    row("label", "positives", "warned", "precision", "recall", "F1", "AP")
+    row("label", "positives", "warned", "precision", "recall", "F1", "AP", "possible", "+recall")
     for label, score in summary["labels"].items():
         figures = [score[key] for key in ("precision", "recall", "f1", "ap")]
         row(
@@ -26,12 +26,15 @@ def write_scorecard(evaluation: Evaluation, stream: TextIO) -> None:
             score["positives"],
             score["warned"],
             *(figures if score["positives"] else [None] * 4),
+            summary["possible"][label]["works"],
+            summary["possible"][label]["recall"] if score["positives"] else None,
         )
     print(file=stream)
     row(common, "", "", *(summary[f"common_{key}"] for key in ("p", "r", "f1", "ap")))
     row("macro, all labels", "", "", *(summary[f"mac_{key}"] for key in ("p", "r", "f1")))
     row("micro", "", "", *(summary[f"mic_{key}"] for key in ("p", "r", "f1")))
-    print(f"\n{counted(summary['works'], 'work')}", file=stream)
+    print("\n+recall counts `possible` as well as warnings.", file=stream)
+    print(counted(summary["works"], "work"), file=stream)
     for key, meaning in (
         ("unlabelled_warned", "of those with no label got a warning"),
         (

@@ -18,6 +18,7 @@ from trigcore.frontends.cli import (
     host,
     labels,
     profile,
+    report,
     serve,
     tag,
     text,
@@ -32,6 +33,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks would print a story's text
 )
 app.command("tag")(tag.tag)
+app.command("report")(report.report)
 app.command("text")(text.text)
 app.command("labels")(labels.labels)
 app.command("eval")(evaluate.evaluate)

@@ -26,13 +26,11 @@ from trigcore.frontends.cli.common import (
     split_labels,
 )
 from trigcore.options import Options, Topic
-from trigcore.reports import Format
+from trigcore.reports import Format, format_of_file
 
 if TYPE_CHECKING:
     from trigcore.profile import Profile
     from trigcore.runs.cluster import Cluster
-
-_FORMAT_OF_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".csv": "csv", ".html": "html"}
 
 
 def tag(
@@ -78,9 +76,7 @@ def tag(
     from trigcore.runs.engine import Engine, Local
     from trigcore.tagger import Tagger
 
-    if format is None:
-        named = _FORMAT_OF_SUFFIX.get(output.suffix.lower()) if output else None
-        format = named or ("jsonl" if resume else "table")
+    format = format or format_of_file(output) or ("jsonl" if resume else "table")
     if resume:
         _check_resumable(output, format)
     own_topics = tuple(map(Topic, topics or ()))

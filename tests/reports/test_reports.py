@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from made_results import asked, book, finding, scene
 from selectolax.lexbor import LexborHTMLParser
 from tiny_model import CALM
 
@@ -65,7 +66,11 @@ def saying(text):
         characters=9,
         chapters=2,
         model=text,
-        warnings=(Finding(text, 0.9, (Passage(1, text, 0, 9, 0.9, text, f"{text}."),)),),
+        warnings=(
+            Finding(text, 0.9, (Passage(1, text, 0, 9, 0.9, text, f"{text}.", None, text),)),
+        ),
+        possible=(Finding(f"{text}?", 0.2, ()),),
+        author=text,
         scores={text: 0.9},
         tags=AuthorTags((text,), (text,), "tagged"),
         not_assessed=(text,),
@@ -98,7 +103,8 @@ def test_nothing_spoils_unless_quotes_are_asked_for(format, tagger):
 
 @pytest.mark.parametrize("format", ["table", "csv", "html"])
 def test_a_book_that_was_not_read_whole_never_looks_clear(format, results):
-    locked, _, torn, _ = (report(format, [result]).lower() for result in results)
+    shown = (report(format, [result]).split("<body>")[-1].lower() for result in results)
+    locked, _, torn, _ = shown
     assert "not assessed" in locked
     assert "only partly assessed" in torn
     assert not re.search("no warnings|not found", locked + torn)
@@ -148,7 +154,6 @@ def test_csv_gives_one_full_row_for_each_input(results):
     expected = {
         "title": "Zoë’s 物語",
         "warnings": "death",
-        "where": "death (0.98) chapters 2-3",
         "declared": "blood",
         "undeclared": "death",
         "author_stance": "chose-not-to-warn",
@@ -159,6 +164,7 @@ def test_csv_gives_one_full_row_for_each_input(results):
         "avoid_underage": "unknown",
     }
     assert {column: grim[column] for column in expected} == expected
+    assert re.fullmatch(r"death \(.*2 scenes, \d+%\) chapters 2-3", grim["where"])
     assert [row["warnings"] for row in (locked, torn, clean)] == [
         "NOT ASSESSED",
         "ONLY PARTLY ASSESSED",
@@ -179,23 +185,108 @@ def test_an_empty_run_gives_a_whole_report():
     assert "0 books" in LexborHTMLParser(report("html", [])).css_first("footer").text()
 
 
-def test_the_page_sets_the_author_apart_from_the_model(results):
-    book = LexborHTMLParser(report("html", results)).css("article")[1]
-    assert [topic.text() for topic in book.css(".topic")] == ["death not declared"]
-    assert [answer.text() for answer in book.css(".answers li")] == [
+def test_without_its_script_the_page_gives_the_answers_and_folds_the_rest(results):
+    card = LexborHTMLParser(report("html", results)).css("article")[1]
+    assert [answer.text() for answer in card.css(".answers p")][:4] == [
         "death: found",
-        "blood: found (declared; place unknown)",
+        "blood: found (declared by the author)",
         "violence: not found",
         "underage: unknown",
     ]
-    for line in ("Declared by the author: blood", "chose not to warn", "Chapters to skip: 2-3"):
-        assert line in book.text()
+    assert "not declared by the author" in card.css_first(".yours").text()
+    assert "chose not to warn" in card.css_first(".others:not([open])").text()
 
 
-def test_a_strip_stays_small_however_many_passages_it_has(results):
-    passages = tuple(Passage(1, None, 100 * n, 100 * n + 10, 0.9) for n in range(10_000))
-    book = replace(results[3], characters=2_000_000, warnings=(Finding("death", 0.9, passages),))
-    assert LexborHTMLParser(report("html", [book])).css_first("path").attributes["d"] == "M0 0H100"
+GRADED = book(
+    "Graded",
+    finding("blood", scene(12, "minor")),
+    finding("suicide", scene(41, "graphic", 1200, "Part 2, chapter 1"), scene(75, "minor")),
+    possible=[finding("abuse", scene(42, "moderate", 600, "Part 2, chapter 1"))],
+    author="A. Writer",
+)
+
+
+def test_the_table_gives_levels_shares_and_the_scenes_to_skip():
+    table = report("table", asked([GRADED], suicide="minor", abuse="minor", racism="minor"))
+    assert table.splitlines()[:10] == [
+        "shelf/Graded.epub  Graded, by A. Writer  (18,000 words)",
+        "  suicide               graphic   2 scenes, 1.8%  Part 2, chapter 1; at 75%",
+        "  blood                 minor     1 scene, 0.6%   at 12%",
+        "  abuse (possible)      moderate  1 scene, 0.6%   Part 2, chapter 1",
+        "  Avoid suicide: found",
+        "  Avoid abuse: possible",
+        "  Avoid racism: not found",
+        "  To skip: 2 scenes, 2.2% of the text",
+        "    Part 2, chapter 1, at 41-42%  about 290 words  graphic  suicide, abuse",
+        "    at 75%                        about 110 words  minor    suicide",
+    ]
+
+
+def test_csv_gives_levels_shares_and_how_much_to_skip():
+    (row,) = rows(asked([GRADED], suicide="minor", abuse="minor"))
+    expected = {
+        "author": "A. Writer",
+        "warnings": "blood, suicide",
+        "possible": "abuse",
+        "level": "graphic",
+        "avoid_abuse": "possible",
+        "skip_scenes": "2",
+        "skip_share": "2.20%",
+    }
+    assert {column: row[column] for column in expected} == expected
+    assert row["where"].endswith("| abuse (possible, moderate, 1 scene, 0.6%) Part 2, chapter 1")
+
+
+@pytest.mark.parametrize("format", ["table", "csv", "html"])
+@pytest.mark.parametrize("level", ["minor", None])
+def test_no_score_is_shown_and_no_level_is_made_up(format, level):
+    text = report(format, [book("A", finding("death", scene(12, level)))])
+    if format == "html":
+        text = LexborHTMLParser(text).css_first("article").text()
+    assert "87" not in text
+    assert set(re.findall("minor|moderate|graphic", text)) == {level} - {None}
+
+
+def test_a_book_with_only_a_possible_never_looks_clear():
+    doubtful = [book("A", possible=[finding("suicide")])]
+    assert rows(doubtful)[0]["warnings"] == "ONLY POSSIBLE"
+    page = LexborHTMLParser(report("html", doubtful)).css_first("article").text()
+    for text in (report("table", doubtful), page):
+        assert "possible" in text
+        assert "no warnings" not in text
+
+
+def test_the_skips_follow_her_level_and_name_what_cannot_be_skipped():
+    tagged = replace(GRADED, tags=AuthorTags(("Racism",), ("racism",), "tagged"))
+    table = report("table", asked([tagged], suicide="graphic", blood="graphic", racism="minor"))
+    assert "To skip: 1 scene, 1.2% of the text" in table
+    assert "Avoid blood: not found (milder than you mind)" in table
+    assert "Cannot be skipped, as the place is unknown: racism" in table
+
+
+def test_a_long_list_of_skips_still_names_every_chapter():
+    result = book("A", finding("death", *map(scene, range(0, 100, 5))))
+    assert "    and 8 more: chapters 7-10\n" in report("table", asked([result], death="minor"))
+
+
+def test_an_own_topic_that_was_not_found_is_said_to_be_a_search():
+    result = book(
+        "A",
+        scores={"car": 0.1, "car crash": 0.1},
+        avoid=dict.fromkeys(["car", "car crash"], Answer("not found")),
+        options={"topic": "spiders; car crash (+pile-up)"},
+    )
+    assert report("table", [result]).splitlines()[2:4] == [
+        "  Avoid car: not found",
+        "  Avoid car crash: not found (by a search for related words)",
+    ]
+
+
+def test_pan_keeps_to_its_labels_in_its_order():
+    found = map(finding, ["war", "blood", "car crash", "violence"])
+    result = book("A", *found, possible=[finding("death")])
+    result.scores["car crash"] = 0.9
+    assert json.loads(report("pan", [result]))["labels"] == ["violence", "blood"]
 
 
 def test_the_command_writes_csv_that_a_spreadsheet_takes_for_utf8(cli, tiny_model, tmp_path):
