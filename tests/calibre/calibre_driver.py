@@ -20,7 +20,7 @@ from calibre.gui2.dialogs.message_box import MessageBox
 from calibre.gui2.main import init_qt, run_gui_
 from calibre.gui2.ui import get_gui
 from calibre.utils.config import dynamic
-from qt.core import QApplication, QEvent, Qt, QTextDocumentFragment, QTimer
+from qt.core import QApplication, QEvent, Qt, QTextBrowser, QTextDocumentFragment, QTimer
 
 PATIENCE = 300
 
@@ -81,6 +81,8 @@ class User:
                 dialog.reject()
                 return
             form.destination.setCurrentIndex(self.offered.index(choices["destination"]))
+            form.notes_column.setCurrentIndex(max(form.notes_column.findData(choices["notes"]), 0))
+            form.only_my_topics.setChecked(choices["only_my_topics"])
             form.sensitivity.setCurrentText(choices["sensitivity"])
             form.thorough.setChecked(choices["thorough"])
             form.command.setText(choices["command"])
@@ -91,18 +93,21 @@ class User:
 
     def configure(self, choices):
         self.expect_settings(choices)
-        self.action.qaction.menu().actions()[-1].trigger()
+        self.menu_item("Settings").trigger()
         return self.offered
 
-    def press(self, books, first_choices=False):
-        """Returns how many jobs that started."""
+    def menu_item(self, words):
+        return next(item for item in self.action.qaction.menu().actions() if words in item.text())
+
+    def press(self, books, first_choices=False, item=None):
+        """The button, or the item of its menu with these words. Returns how many jobs started."""
         jobs = len(self.gui.job_manager.jobs)
         self.gui.library_view.model().refresh()
         self.gui.library_view.clearSelection()
         self.gui.library_view.select_rows(books)
         if first_choices is not False:
             self.expect_settings(first_choices)
-        self.action.qaction.trigger()
+        (self.menu_item(item) if item else self.action.qaction).trigger()
         QApplication.processEvents()  # a job is listed by a queued call
         return len(self.gui.job_manager.jobs) - jobs
 
@@ -112,6 +117,17 @@ class User:
         jobs = self.gui.job_manager.unfinished_jobs()
         job = max((j for j in jobs if "trigger warnings" in j.description), key=lambda j: j.id)
         self.gui.job_manager.kill_job(job, self.gui)
+
+    def read_notes(self, books):
+        self.press(books, item="levels and places")
+        browsers = self.gui.findChildren(QTextBrowser)
+        (browser,) = (
+            each for each in browsers if each.window().windowTitle() == "Trigger warnings"
+        )
+        text = browser.toPlainText()
+        browser.window().reject()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        return text
 
     def read_dialog(self):
         (box,) = wait_for(lambda: [b for b in self.gui.findChildren(MessageBox) if b.isVisible()])
@@ -147,6 +163,7 @@ def main(library):
     db = LibraryDatabase(library)
     db.create_custom_column("warnings", "Warnings", "text", True)
     db.create_custom_column("shelf", "Shelf", "text", False)
+    db.create_custom_column("scenes", "Scenes", "comments", False)
     db.close()
     dynamic.set("welcome_wizard_was_run", True)
     gprefs["quick_start_guide_added"] = True

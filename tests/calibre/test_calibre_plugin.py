@@ -7,15 +7,21 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from made_results import asked, finding, scene
+from made_results import book as made_book
 from tiny_model import CALM
+
+from trigcore.result import Answer
 
 PLUGIN = Path(__file__).parents[2] / "integrations" / "calibre" / "trigcore_plugin"
 TRIGCORE = str(Path(sys.executable).with_name("trigcore"))
 COLUMN = "#warnings"
 NOTHING = "trigcore: nothing found"
+CLEAR = "trigcore: clear of your topics"
 NOT_ASSESSED = "trigcore: not assessed"
 
 
@@ -57,6 +63,8 @@ class Window:
         self.process, self.log = process, log
         self.usual = {
             "destination": COLUMN,
+            "notes": None,
+            "only_my_topics": True,
             "command": TRIGCORE,
             "model": str(model),
             "sensitivity": "normal",
@@ -78,8 +86,11 @@ class Window:
     def values(self, book, field=COLUMN):
         return set(self.ask("library", "field_for", field, book))
 
-    def tag(self, *books):
-        assert self.ask("press", books) == 1
+    def delete(self, book, value, field=COLUMN):
+        self.ask("set_values", field, book, list(self.values(book, field) - {value}))
+
+    def tag(self, *books, item=None):
+        assert self.ask("press", books, False, item) == 1
         return self.ask("read_dialog")
 
 
@@ -95,6 +106,7 @@ def running_calibre(tmp_path_factory, tiny_model):
         "USER": f"test-{os.getpid()}",  # Calibre names its socket after the user
         "TMPDIR": str(home),
         "CALIBRE_CONFIG_DIRECTORY": str(home / "config"),
+        "TRIGCORE_PROFILE": str(home / "profile.toml"),
         "QT_QPA_PLATFORM": "offscreen",
     }
     archive, log = home / "plugin.zip", home / "log"
@@ -130,6 +142,25 @@ def script(tmp_path):
         path.write_text(f"#!/bin/sh\n{lines}\n")
         path.chmod(0o755)
         return str(path)
+
+    return write
+
+
+@pytest.fixture
+def profile(window):
+    path = window.log.with_name("profile.toml")
+    yield path
+    path.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def answering(script, tmp_path):
+    """Makes a command that gives this result, which the tiny model could not, for one book."""
+
+    def write(result):
+        path = tmp_path / "result.json"
+        path.write_text(json.dumps(result.to_dict() | {"id": "BOOK"}) + "\n")
+        return script(f'for last; do :; done; sed "s|BOOK|$last|" {path}')
 
     return write
 
@@ -214,6 +245,87 @@ def test_a_rerun_replaces_only_its_own_values(window, field, prefix):
     window.ask("add_files", book, {"TXT": story()})
     window.tag(book)
     assert window.values(book, field) == users | {NOTHING}
+
+
+def test_her_profile_decides_what_is_written(window, profile):
+    profile.write_text('[avoid]\ngore = "minor"\n')
+    bloody, other = window.add(TXT=story("bleeding corpse")), window.add(TXT=story("corpse"))
+    calm, torn = window.add(TXT=story()), window.add(EPUB=epub(story(), None))
+
+    assert "Clear of your topics: 2" in window.tag(bloody, other, calm, torn)["text"]
+    assert {value.split()[0] for value in window.values(bloody)} == {"blood"}
+    assert (window.values(other), window.values(calm)) == ({CLEAR}, {CLEAR, NOTHING})
+    assert window.values(torn) == {"trigcore: only partly assessed"}
+
+    profile.write_text('[avoid]\ngore = "minor"\nunderage = "minor"\n')
+    window.configure(only_my_topics=False)
+    window.tag(other)
+    assert window.values(other) == {"death", "underage (unknown)"}
+
+    profile.write_text("[avoid")
+    assert "profile" in window.tag(calm)["text"]
+
+
+def test_levels_places_and_doubt_are_shown(window, answering):
+    (result,) = asked(
+        [
+            made_book(
+                "A",
+                finding("suicide", scene(41, "graphic", 1200, "Part 2, chapter 4")),
+                finding("death", scene(5, "minor")),
+                possible=[finding("abuse", scene(75, "minor"))],
+            )
+        ],
+        suicide="minor",
+        abuse="minor",
+        racism="minor",
+    )
+    window.configure(command=answering(result), notes="#scenes")
+    book, annotated = window.add("<i>Grim</i>", TXT=story()), window.add(TXT=story())
+    window.ask("set_values", "#scenes", annotated, "<p>My own notes.</p>")
+
+    window.tag(book)
+    window.tag(annotated)
+
+    assert window.values(book) == {"suicide", "suicide (graphic)", "abuse (possible)"}
+    assert window.ask("read_notes", [book]).splitlines() == [
+        "<i>Grim</i>",
+        "suicide: graphic. 1 scene, 1.2% of the text: Part 2, chapter 4 at 41%.",
+        "abuse: possible, minor. 1 scene, 0.6% of the text: at 75%.",
+        "Not found: racism",
+    ]
+    assert "Part 2, chapter 4" in window.ask("library", "field_for", "#scenes", book)
+    assert window.ask("library", "field_for", "#scenes", annotated) == "<p>My own notes.</p>"
+
+    window.configure(command=answering(made_book("A", possible=[finding("abuse")])))
+    window.tag(book)
+    assert window.values(book) == {"abuse (possible)"}
+    assert not window.ask("library", "field_for", "#scenes", book)
+
+
+def test_a_value_that_she_deletes_stays_deleted(window, answering):
+    topic = "Crashes, of cars"
+    result = made_book("A", finding(topic, scene(5, "minor")), finding("death"))
+    result = replace(result, avoid=dict.fromkeys([topic, "death"], Answer("found")))
+    window.configure(command=answering(result))
+    book = window.add(TXT=story())
+    window.tag(book)
+    window.delete(book, "Crashes; of cars")
+
+    assert "which stay deleted: 1" in window.tag(book)["text"]
+    assert window.values(book) == {"death"}
+
+    window.delete(book, "death")
+    window.configure(command=answering(result), destination="tags")
+    window.tag(book)
+    assert window.values(book) == window.values(book, "tags") == set()
+
+    window.tag(book, item="with deleted values")
+    assert window.values(book, "tags") == {
+        "trigcore: death",
+        "trigcore: Crashes; of cars",
+        "trigcore: Crashes; of cars (minor)",
+    }
 
 
 def test_a_book_that_turns_unreadable_keeps_its_warnings_and_loses_its_all_clear(window):

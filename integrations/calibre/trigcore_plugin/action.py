@@ -9,12 +9,14 @@ from typing import Any
 from calibre.gui2 import Dispatcher, error_dialog, info_dialog, warning_dialog
 from calibre.gui2.actions import InterfaceAction
 from calibre.gui2.threaded_jobs import ThreadedJob
-from qt.core import Qt
+from qt.core import QDialog, QDialogButtonBox, Qt, QTextBrowser, QVBoxLayout
 
-from .books import Outcome, assess_books
+from .books import assess_books
 from .engine import Engine
-from .marks import write_outcome
-from .settings import saved_destination, saved_engine
+from .marks import forget_deletions, write_marks
+from .notes import saved_notes, write_notes
+from .outcome import Outcome
+from .settings import Layout, saved_engine, saved_layout
 from .summary import details, headline
 
 TITLE = "Trigger warnings"
@@ -30,9 +32,12 @@ class FindWarnings(InterfaceAction):
 
     def genesis(self) -> None:
         self.qaction.triggered.connect(self.start)
-        self.create_menu_action(
-            self.qaction.menu(), "settings", "Settings…", "config.png", triggered=self.configure
-        )
+        for name, text, icon, triggered in (
+            ("notes", "Show levels and places", "dialog_information.png", self.show_notes),
+            ("restore", "Find again, with deleted values", "edit-undo.png", self.restore),
+            ("settings", "Settings…", "config.png", self.configure),
+        ):
+            self.create_menu_action(self.qaction.menu(), name, text, icon, triggered=triggered)
         self._refresh_from_job = Dispatcher(self._refresh)
 
     def location_selected(self, location: str) -> None:
@@ -43,20 +48,43 @@ class FindWarnings(InterfaceAction):
         self.interface_action_base_plugin.do_user_config(self.gui)
 
     def start(self) -> None:
-        db = self.gui.current_db.new_api
-        book_ids = self.gui.library_view.get_selected_ids()
-        if not book_ids:
-            _show(error_dialog(self.gui, TITLE, "Select the books to assess first."))
+        if book_ids := self._selected():
+            self._find(book_ids)
+
+    def restore(self) -> None:
+        if book_ids := self._selected():
+            forget_deletions(self.gui.current_db.new_api, book_ids)
+            self._find(book_ids)
+
+    def show_notes(self) -> None:
+        if not (book_ids := self._selected()):
             return
-        if not saved_destination(db):
+        dialog = QDialog(self.gui, windowTitle=TITLE)
+        text = QTextBrowser(html=saved_notes(self.gui.current_db.new_api, book_ids))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, rejected=dialog.reject)
+        column = QVBoxLayout(dialog)
+        column.addWidget(text)
+        column.addWidget(buttons)
+        dialog.resize(640, 480)
+        _show(dialog)
+
+    def _selected(self) -> list[int]:
+        book_ids: list[int] = self.gui.library_view.get_selected_ids()
+        if not book_ids:
+            _show(error_dialog(self.gui, TITLE, "Select the books first."))
+        return book_ids
+
+    def _find(self, book_ids: list[int]) -> None:
+        db = self.gui.current_db.new_api
+        if not saved_layout(db):
             self.configure()
-        if destination := saved_destination(db):
+        if layout := saved_layout(db):
             outcomes: list[Outcome] = []
             job = ThreadedJob(
                 "trigcore",
                 f"Find trigger warnings ({len(book_ids):,} selected)",
                 self._work,
-                (db, book_ids, saved_engine(), destination, outcomes),
+                (db, book_ids, saved_engine(), layout, outcomes),
                 {},
                 Dispatcher(partial(self._finish, db, len(book_ids), outcomes)),
             )
@@ -68,7 +96,7 @@ class FindWarnings(InterfaceAction):
         db: Any,
         book_ids: list[int],
         engine: Engine,
-        destination: str,
+        layout: Layout,
         outcomes: list[Outcome],
         *,
         abort: Event,
@@ -79,7 +107,12 @@ class FindWarnings(InterfaceAction):
         for outcome in assess_books(db, book_ids, engine, abort):
             if abort.is_set():
                 return
-            write_outcome(db, destination, outcome)
+            if layout.only_my_topics:
+                outcome.hide_other_topics()
+            with db.write_lock:
+                if db.has_id(outcome.book_id):
+                    write_marks(db, layout.destination, outcome)
+                    write_notes(db, layout.notes_column, outcome)
             outcomes.append(outcome)
             self._refresh_from_job(db, outcome.book_id)
             notifications.put((len(outcomes) / len(book_ids), f"{len(outcomes):,} done"))

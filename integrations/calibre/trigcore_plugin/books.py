@@ -1,7 +1,6 @@
 """From a library's books to what trigcore makes of each one's best readable format."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -10,6 +9,7 @@ from calibre.db.errors import NoSuchFormat
 from calibre.ptempfile import TemporaryDirectory
 
 from .engine import Engine, Result, failure
+from .outcome import Outcome
 
 # Best first: the early ones keep chapters and the author's tags, and PDF keeps least.
 FORMATS = (
@@ -18,29 +18,6 @@ FORMATS = (
 )
 # Enough to repay loading the model, and few enough for any system's command line.
 BOOKS_PER_PROCESS = 25
-
-
-@dataclass
-class Outcome:
-    """What is known of one book, over the formats that were tried."""
-
-    book_id: int
-    status: str = "error"
-    found: list[str] = field(default_factory=list)
-    declared: list[str] = field(default_factory=list)
-    chose_not_to_warn: bool = False
-    not_assessed: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-    def add(self, format: str, result: Result) -> None:
-        self.status = result["status"]
-        self.declared += result.get("declared", [])
-        self.chose_not_to_warn |= result.get("author_stance") == "chose-not-to-warn"
-        if self.status != "error":
-            self.found = [warning["label"] for warning in result["warnings"]]
-            self.not_assessed = result["not_assessed"]
-        if self.status != "ok":
-            self.problems.append(f"{format}: {result['error']['message']}")
 
 
 def assess_books(db: Any, book_ids: list[int], engine: Engine, abort: Event) -> Iterator[Outcome]:

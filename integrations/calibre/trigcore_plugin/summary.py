@@ -4,7 +4,7 @@ from collections import Counter
 from html import escape
 from typing import Any
 
-from .books import Outcome
+from .outcome import Outcome
 
 
 def headline(outcomes: list[Outcome], selected: int) -> str:
@@ -14,6 +14,9 @@ def headline(outcomes: list[Outcome], selected: int) -> str:
         "Assessed": statuses["ok"],
         "Only partly assessed": statuses["partial"],
         "With warnings": sum(bool(outcome.found or outcome.declared) for outcome in outcomes),
+        "With possible warnings": sum(bool(outcome.possible) for outcome in outcomes),
+        "Clear of your topics": sum(outcome.is_clear for outcome in outcomes),
+        "With values that you deleted, which stay deleted": sum(o.has_deleted for o in outcomes),
         "NOT assessed": statuses["error"],
         "NOT reached, and left as they were": selected - len(outcomes),
     }
