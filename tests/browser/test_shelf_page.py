@@ -83,6 +83,16 @@ def test_another_topic_is_never_clear_unless_it_was_read_closely(show):
     assert len(groups(page)["clear"]) == 3
 
 
+def test_one_group_is_shown_alone_until_no_topic_is_ticked(show):
+    page = show(SHELF)
+    assert page.is_checked("[name=group][value='']")
+    page.check("[name=group][value=possible]")
+    assert shown(page) == ["Doubtful"]
+    tick(page, "suicide")
+    assert len(shown(page)) == len(SHELF)
+    assert "death" in page.locator("article", has_text="Grim").locator("[open]").text_content()
+
+
 def test_the_script_answers_as_the_command_does(show):
     page = show(BOOKS)
     assert list(groups(page)) == [""]

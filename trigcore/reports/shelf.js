@@ -5,7 +5,7 @@ const UNGRADED = 4; // what has no level may be the worst
 const BOOKS_AT_A_TIME = 250;
 // From the safest to the worst. A book is in the worst group that any chosen topic puts it in.
 const GROUPS = {
-  clear: ["Clear", "Read closely from start to end, and none of your topics was found."],
+  clear: ["Clear", "Read closely for your topics, and none was found. A model can still miss things."],
   quick: [
     "Not found on a quick reading",
     "The quick reading can miss a scene. To be surer, tag these with --avoid and your topics.",
@@ -297,14 +297,16 @@ class Shelf {
     return { topics: fields.getAll("topic"), words, order, group };
   }
 
-  choose({ topics, ...fields }) {
+  choose({ topics, words, order, group }) {
     for (const box of $("#topics").querySelectorAll("input")) box.checked = topics.includes(box.value);
-    for (const name of ["words", "order", "group"]) this.form.elements[name].value = fields[name];
+    for (const button of this.form.elements.group) button.checked = button.value === group;
+    this.form.elements.words.value = words;
+    this.form.elements.order.value = order;
     this.update();
   }
 
   update() {
-    if (!$("#topics :checked")) this.form.elements.group.value = "";
+    if (!$("#topics :checked")) $("#groups input").checked = true; // All
     const choice = this.choice();
     const { topics, order, group } = choice;
     if (this.judgedFor !== JSON.stringify(topics)) {
