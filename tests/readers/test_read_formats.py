@@ -156,7 +156,7 @@ LOCKED_OFFICE = b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le")
         (LOCKED_OFFICE, "a.docx", "password", "password"),
         (zipped({"META-INF/manifest.xml": "<encryption-data/>"}), "a.odt", "password", "password"),
         (b"\xd0\xcf\x11\xe0....", "a.doc", "unsupported", "DOC"),
-        (zipped({"a.txt": "A story."}), "a.zip", "unsupported", "Unpack"),
+        (zipped({"a.txt": "A story.", "b.txt": "More."}), "a.zip", "unsupported", "Unpack"),
         (bytes(range(256)), "a.txt", "unsupported", "binary"),
         (books.pdf_of([None, None]), "a.pdf", "no-text", "scan"),
         (epub_of({"1.html": page("<img src='a'/>")}), "a.epub", "no-text", "pictures"),
@@ -212,7 +212,9 @@ def test_rtf_escapes_and_hidden_groups():
 
 
 def test_a_partly_scanned_pdf_is_partial_but_a_cover_is_not():
-    text = [(10, 60, 700, "She went in by the door.")]
+    text = [
+        (10, 60, 700 - 12 * n, f"She went in by door {n}, and looked about.") for n in range(50)
+    ]
     assert read(books.pdf_of([None, text]), "a.pdf").unread is None
     assert "page 2" in read(books.pdf_of([text, None]), "a.pdf").unread.message
 
@@ -261,6 +263,6 @@ def test_damage_never_raises(suffix, place, length, noise):
 def test_plain_text_imports_no_other_format():
     code = (
         "import sys; from trigcore.readers import read_bytes; print(read_bytes(b'A b.', 'a').text);"
-        "print({'selectolax', 'pypdfium2', 'markdown_it'} & set(sys.modules))"
+        "print({'ftfy', 'lxml', 'pypdfium2', 'pyromark'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"A", b"b.", b"set()"]

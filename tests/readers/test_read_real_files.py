@@ -49,8 +49,31 @@ def test_chapters(books_in, name, chapters, first):
 
 
 def test_what_cannot_be_read(books_in):
-    results = books_in("epub/*haruko*", "other/*password*", "other/*.kfx")
-    assert [result.error.code for result in results] == ["no-text", "password", "unsupported"]
+    results = books_in("other/*password*", "other/*.kfx")
+    assert [result.error.code for result in results] == ["password", "unsupported"]
+
+
+def test_a_comic_is_read_from_its_fallback_pages(books_in):
+    [document] = books_in("epub/*haruko*")
+    assert "ちょっとした好奇心だった" in document.text
+
+
+@pytest.mark.parametrize(
+    ("book", "chapters", "last"),
+    [
+        ("jude-the-obscure_153", 53, "Part 6, chapter 11"),
+        ("jack-london_white-fang", 25, "Part 5, chapter 5"),
+        ("sinclair-lewis_main-street", 39, "Chapter 39"),
+        ("radclyffe-hall_the-well-of-loneliness", 56, "Book 5, chapter 56"),
+        ("black-beauty_271", 49, "Chapter 49"),
+        ("yevgeny-zamyatin_we", 40, "Record 40"),
+        ("john-galsworthy_the-forsyte-saga", 74, None),
+    ],
+)
+def test_novels_chapters(shared_data, book, chapters, last):
+    [document] = read_paths([shared_data / "books" / f"{book}.txt.gz"])
+    assert (len(document.chapters), document.chapters[-1].name) == (chapters, last)
+    assert document.unread is None
 
 
 def test_a_calibre_library(shared_data):

@@ -254,7 +254,10 @@ def test_fanficfare_html():
         f'<h1><a href="https://example.org">The Mill</a> by Ann</h1><table class="full">{rows}'
         f'</table><a name="TOCTOP"><h2>Table of Contents</h2></a><p>{links}</p>'
     )
-    story = books.spell('<a name="section0001"><h2>@</h2></a>', "<p>@</p>")
+    story = "".join(
+        books.spell(f'<a name="section000{n}"><h2>@</h2></a>', "<p>@</p>", dict([chapter]))
+        for n, chapter in enumerate(CHAPTERS.items())
+    )
     assert_is_the_tagged_story(read(head + story, "a.html"))
 
 
@@ -303,7 +306,7 @@ def test_a_typed_tag_block_ends_where_the_story_starts():
         ("Porn Without Plot", "pornographic-content"),
         ("Death Eaters", ""),
         ("Blood Magic", ""),
-        ("Drug Abuse", ""),
+        ("Drug Abuse", "addiction"),
         ("Suicide Squad", ""),
     ],
 )

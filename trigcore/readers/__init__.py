@@ -1,21 +1,21 @@
 """Files to documents. Bad input never raises: it gives an `Unreadable`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from threading import Event
 
 from trigcore.document import Document, Unreadable
 from trigcore.errors import Cancelled, InputError
 from trigcore.readers import epub_folders, limits
+from trigcore.readers.blocks import Book
 from trigcore.readers.cancelling import cancelled_by
 from trigcore.readers.corpora import corpus_format, read_corpus
 from trigcore.readers.corpora.rows import USUAL_COLUMNS, Columns, Row
 from trigcore.readers.failures import unreadable
 from trigcore.readers.folders import STANDARD_INPUT, Listing, open_input
-from trigcore.readers.formats import CORPORA, format_of, suffix_of
+from trigcore.readers.formats import CORPORA, parse_book, suffix_of
 from trigcore.readers.packing import GZIP, gunzip, unpacked_size
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "load",
     "parse",
     "read_bytes",
+    "read_page",
     "read_paths",
     "unpacked_size",
 ]
@@ -79,19 +80,33 @@ def read_bytes(content: bytes, name: str, *, cancel: Event | None = None) -> Doc
 
     Raises `Cancelled` soon after `cancel` is set.
     """
+    return _read(lambda: _parse_file(content, name), name, cancel)
+
+
+def read_page(html: str, id: str = "page", *, cancel: Event | None = None) -> Document | Unreadable:
+    """A web page's story, with its menus, notes and comments as asides, as for a saved file."""
+    from trigcore.readers.formats.html import parse_saved_page
+
+    return _read(lambda: parse_saved_page(html), id, cancel)
+
+
+def _read(parse: Callable[[], Book], id: str, cancel: Event | None) -> Document | Unreadable:
     from trigcore.readers.story import story_of
 
     try:
         with cancelled_by(cancel):
-            limits.check_file_size(len(content))
-            if suffix_of(name) in CORPORA:
-                raise InputError("unsupported", "A corpus holds many works. Send one at a time.")
-            if content.startswith(GZIP):
-                content = gunzip(content, limits.UNPACKED_BYTES)
-                limits.check_unpacked_size(len(content))
-            parser = import_module(f"{__name__}.formats.{format_of(content, name)}")
-            return story_of(parser.parse(content), name)
+            return story_of(parse(), id)
     except Cancelled:
         raise
     except Exception as error:
-        return unreadable(name, error)
+        return unreadable(id, error)
+
+
+def _parse_file(content: bytes, name: str) -> Book:
+    limits.check_file_size(len(content))
+    if suffix_of(name) in CORPORA:
+        raise InputError("unsupported", "A corpus holds many works. Send one at a time.")
+    if content.startswith(GZIP):
+        content = gunzip(content, limits.UNPACKED_BYTES)
+        limits.check_unpacked_size(len(content))
+    return parse_book(content, name)

@@ -3,12 +3,18 @@
 from typing import IO
 
 from trigcore.errors import InputError
+from trigcore.readers.cancelling import check_cancelled
 
 FILE_BYTES = 500_000_000
 UNPACKED_BYTES = 300_000_000
 STORY_CHARACTERS = 150_000_000
 LINE_LENGTH = 150_000_000
 NESTING = 1000
+OPEN_TAGS = 50_000
+"""Old pages leave a `font` open in every paragraph, so these may go far deeper than boxes."""
+# A paragraph takes about 300 bytes, so this keeps memory within 30 times the text.
+FREE_PARAGRAPHS = 20_000
+CHARACTERS_A_PARAGRAPH = 12
 
 
 def check_file_size(size: int) -> None:
@@ -30,6 +36,15 @@ def check_story_length(characters: int) -> None:
         )
 
 
+def check_paragraphs(count: int, characters: int) -> None:
+    if count > FREE_PARAGRAPHS + characters // CHARACTERS_A_PARAGRAPH:
+        raise InputError(
+            "too-large",
+            f"The text is over the limit of {FREE_PARAGRAPHS:,} paragraphs, "
+            f"and one more for every {CHARACTERS_A_PARAGRAPH} characters.",
+        )
+
+
 def check_nesting(depth: int, limit: int = NESTING) -> None:
     if depth > limit:
         raise InputError("too-deep", f"The markup nests deeper than the limit of {limit:,} levels.")
@@ -39,6 +54,7 @@ def read_past(stream: IO[bytes], limit: int) -> bytes:
     """The whole stream, or just enough of it to show that it is over the limit."""
     chunks, size = [], 0
     while size <= limit and (chunk := stream.read(1 << 20)):
+        check_cancelled()
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks)

@@ -1,9 +1,11 @@
 """Which parser a file gets. Its content has the first say, since names are often wrong."""
 
 import re
+from importlib import import_module
 from pathlib import PurePath
 
 from trigcore.errors import InputError
+from trigcore.readers.blocks import Book
 
 BOOKS = {
     **dict.fromkeys((".txt", ".text"), "text"),
@@ -11,20 +13,26 @@ BOOKS = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".epub", ".kepub"), "epub"),
     **dict.fromkeys((".mobi", ".azw", ".azw3", ".prc"), "mobi"),
-    **{f".{name}": name for name in ("docx", "odt", "rtf", "fb2", "pdf")},
+    **dict.fromkeys((".mht", ".mhtml"), "mhtml"),
+    **dict.fromkeys((".odt", ".fodt"), "odt"),
+    **dict.fromkeys((".zip", ".fbz", ".htmlz", ".txtz"), "zipped"),
+    **{f".{name}": name for name in ("docx", "rtf", "fb2", "pdf")},
 }
 CORPORA = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
 # Books that a folder's report must name, and not pass over.
 OTHER_BOOKS = {
-    *(".7z", ".acsm", ".azw4", ".azw8", ".cb7", ".cbr", ".cbz", ".chm", ".djvu", ".doc", ".fbz"),
-    *(".htmlz", ".ibooks", ".kfx", ".kfx-zip", ".lit", ".lrf", ".mht", ".mhtml", ".pages"),
-    *(".pdb", ".rar", ".tpz", ".txtz", ".webarchive", ".wpd", ".xlsx", ".xps", ".zip"),
+    *(".7z", ".acsm", ".azw4", ".azw8", ".cb7", ".cbr", ".cbz", ".chm", ".djvu", ".doc"),
+    *(".ibooks", ".kfx", ".kfx-zip", ".lit", ".lrf", ".pages", ".pdb", ".rar", ".tpz"),
+    *(".webarchive", ".wpd", ".xlsx", ".xps"),
 }
 ZIP = b"PK\x03\x04"
 KINDLE = (b"BOOKMOBI", b"TEXtREAd")
 _ODF_MANIFEST = "META-INF/manifest.xml"
 _PDF = re.compile(rb"\s{0,1024}%PDF-")
-_HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html[\s>])", re.I)
+_HTML = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*){0,2}<(?:!doctype html|html[\s>])", re.I | re.S
+)
+_MHTML = re.compile(r"\s*[\w-]+: .*^Content-Type: *multipart/related", re.I | re.M | re.S)
 
 
 def suffix_of(name: str) -> str:
@@ -37,7 +45,14 @@ def is_book_name(name: str) -> bool:
     return suffix in BOOKS or suffix in CORPORA or suffix in OTHER_BOOKS
 
 
-def format_of(content: bytes, name: str) -> str:
+def parse_book(content: bytes, name: str, may_be_zipped: bool = True) -> Book:
+    if (format := _format_of(content, name)) == "zipped" and not may_be_zipped:
+        raise InputError("unsupported", "The zip holds another. Unpack it, and tag the folder.")
+    book: Book = import_module(f"{__name__}.{format}").parse(content)
+    return book
+
+
+def _format_of(content: bytes, name: str) -> str:
     """The name of the module that parses it."""
     suffix = suffix_of(name)
     if not content:
@@ -65,17 +80,21 @@ def _text_format(head: str, suffix: str) -> str:
         return "rtf"
     if head.lstrip().startswith("<") and "<FictionBook" in head:
         return "fb2"
+    if head.lstrip().startswith("<") and "<office:document" in head:
+        return "odt"
+    if _MHTML.match(head):
+        return "mhtml"
     if suffix in OTHER_BOOKS or suffix == ".json":
         raise _unsupported(suffix)
-    if named in ("epub", "mobi", "docx", "odt", "rtf"):
+    if named in ("epub", "mobi", "docx", "odt", "rtf", "zipped"):
         raise InputError("damaged", f"The file is damaged, or is not {suffix[1:].upper()} at all.")
-    if named in (None, "text") and _HTML.match(head):
+    if named in (None, "text", "mhtml") and _HTML.match(head):
         return "html"
     return named or "text"
 
 
 def _zip_format(content: bytes, suffix: str) -> str:
-    from trigcore.readers.formats.archive import Archive
+    from trigcore.readers.formats.archive import CONTAINER, Archive
 
     archive = Archive(content)
     suffixes = [suffix_of(name) for name in archive.names]
@@ -85,13 +104,11 @@ def _zip_format(content: bytes, suffix: str) -> str:
         raise InputError("password", "The document is locked with a password.")
     if "content.xml" in archive or suffix == ".odt":
         return "odt"
-    if "META-INF/container.xml" in archive or BOOKS.get(suffix) == "epub":
+    if CONTAINER in archive or (BOOKS.get(suffix) == "epub" and ".epub" not in suffixes):
         return "epub"
-    if suffixes.count(".fb2") == 1:
-        return "fb2"
-    if suffix in OTHER_BOOKS - {".zip"}:
+    if suffix in OTHER_BOOKS:
         raise _unsupported(suffix)
-    raise InputError("unsupported", "A zip file is not a book. Unpack it, and tag the folder.")
+    return "zipped"
 
 
 def _unsupported(suffix: str) -> InputError:

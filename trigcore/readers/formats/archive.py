@@ -1,13 +1,19 @@
 """A zip file, read within the limits. Nothing is ever written to disk."""
 
 import io
+import posixpath
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
+from urllib.parse import unquote
 
 from trigcore.errors import InputError
 from trigcore.readers import limits
+
+CONTAINER = "META-INF/container.xml"
+_CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\._|\.DS_Store$|Thumbs\.db$)")
 
 
 class Archive:
@@ -15,7 +21,11 @@ class Archive:
         self._zip = zipfile.ZipFile(io.BytesIO(content))
         self._unpacked = 0
         members = [member for member in self._zip.infolist() if not member.is_dir()]
+        members = [member for member in members if not _CLUTTER.search(member.filename)]
         self.names = [_name(member) for member in members]
+        roots = [name.removesuffix(CONTAINER) for name in self.names if name.endswith(CONTAINER)]
+        if len(roots) == 1:  # an unpacked EPUB may have been zipped with its folder
+            self.names = [name.removeprefix(roots[0]) for name in self.names]
         # Writers disagree with their own manifests about case, slashes and accents.
         self._members = {_loose(n): m for n, m in zip(self.names, members, strict=True)}
         self._members.update(zip(self.names, members, strict=True))
@@ -26,6 +36,15 @@ class Archive:
     def size(self, names: Iterable[str]) -> int:
         return sum(self._find(name).file_size for name in names if name in self)
 
+    def resolve(self, base: str, link: str) -> str:
+        """The name of the file that a link in the file `base` leads to."""
+
+        def path(relative: str) -> str:
+            joined = posixpath.join(posixpath.dirname(base), relative.replace("\\", "/"))
+            return posixpath.normpath(joined).lstrip("/")
+
+        return path(link) if path(link) in self else path(unquote(link.partition("#")[0]))
+
     def read(self, name: str) -> bytes:
         member = self._find(name)
         if member.flag_bits & 1:
@@ -35,7 +54,7 @@ class Archive:
         self._unpacked += member.file_size
         limits.check_unpacked_size(self._unpacked)
         with self._zip.open(member) as stream:
-            return stream.read(member.file_size + 1)
+            return limits.read_past(stream, member.file_size)
 
     def _find(self, name: str) -> zipfile.ZipInfo:
         member = self._members.get(name) or self._members.get(_loose(name))

@@ -2,13 +2,13 @@
 
 import re
 
-from trigcore.errors import InputError
-from trigcore.readers.blocks import Block, BlockWriter, Book
+from trigcore.readers.blocks import Block, BlockWriter, Book, assign
 from trigcore.readers.formats.archive import Archive
 from trigcore.readers.formats.xmlstream import Event, elements, events, first_text
 
-# Run properties, tab stops, tracked deletions, and the second copy of a text box.
-_SKIPPED = {"rPr", "tabs", "del", "moveFrom", "pPrChange", "Fallback"}
+# Tab stops, earlier formatting, the old place of moved text, and the second copy of a text box.
+_SKIPPED = {"tabs", "moveFrom", "pPrChange", "rPrChange", "Fallback"}
+_ASIDE_PARTS = re.compile(r"word/(?:comments|header\d*|footer\d*|diagrams/data\d*)\.xml")
 _MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _HEADING_STYLE = re.compile(r"heading ?([1-9])", re.I)
 
@@ -20,11 +20,17 @@ def parse(content: bytes) -> Book:
         if f"word/{kind}s.xml" in archive:
             reader.read(archive.read(f"word/{kind}s.xml"))
     reader.read(archive.read(_main_part(archive)))
-    book = Book(reader.writer.blocks)
+    book = Book(reader.writer.blocks, pictures=reader.pictures)
+    book.asides = reader.unshown.blocks + [b for note in reader.notes.values() for b in note]
+    for name in filter(_ASIDE_PARTS.fullmatch, archive.names):
+        margin = _Reader({})
+        margin.read(archive.read(name))
+        assign("aside", margin.writer.blocks)
+        book.asides += margin.writer.blocks
     if "docProps/core.xml" in archive:
         book.title = first_text(archive.read("docProps/core.xml"), "title")
     if reader.met_embedded_file:
-        book.unread = InputError(
+        book.report_unread(
             "missing-chapter", "Some text is in an embedded file. Save it again from Word."
         )
     return book
@@ -59,30 +65,55 @@ def _outline_level(attributes: dict[str, str]) -> int:
 class _Reader:
     def __init__(self, heading_styles: dict[str, int]) -> None:
         self.writer = BlockWriter()
+        self.unshown = BlockWriter()
+        """Hidden and deleted text, and glosses."""
         self.met_embedded_file = False
+        self.pictures = 0
+        self._is_hidden = self._is_raised = self._is_gloss = False
         self._heading_styles = heading_styles
         self._level = 0
         self._note = ("", "")
-        self._notes: dict[tuple[str, str], list[Block]] = {}
+        self.notes: dict[tuple[str, str], list[Block]] = {}
         self._cited: list[Block] = []
 
     def read(self, part: bytes) -> None:
         for event in events(part, _SKIPPED):
             if event.kind == "open":
                 self._open(event)
-            elif event.kind == "text" and event.name == "t":
-                self.writer.write(event.text)
+            elif event.kind == "text" and event.name in ("t", "delText"):
+                self._write(event.text, is_deleted=event.name == "delText")
+            elif event.kind == "close" and event.name == "rt":
+                self._is_gloss = False
             elif event.kind == "close" and event.name == "p":
                 self.writer.end(level=self._level)
+                self.unshown.end(role="aside")
                 self.writer.blocks += self._cited  # a footnote belongs to the chapter that cites it
                 self._level, self._cited = 0, []
             elif event.kind == "close" and event.name in ("footnote", "endnote"):
-                self._notes[self._note], self.writer.blocks = self.writer.blocks, []
+                self.notes[self._note], self.writer.blocks = self.writer.blocks, []
+
+    def _write(self, text: str, is_deleted: bool) -> None:
+        if is_deleted or self._is_hidden or self._is_gloss:
+            self.unshown.write(text)
+        elif self._is_raised:
+            self.writer.write_raised(text)
+        else:
+            self.writer.write(text)
 
     def _open(self, event: Event) -> None:
         name, attributes = event.name, event.attributes
-        if name in _MARKS:
+        if name == "r":
+            self._is_hidden = self._is_raised = False
+        elif name in _MARKS:
             self.writer.write(_MARKS[name])
+        elif name == "vanish":
+            self._is_hidden = attributes.get("val") not in ("0", "false", "off")
+        elif name == "vertAlign":
+            self._is_raised = attributes.get("val") == "superscript"
+        elif name == "rt":
+            self._is_gloss = True
+        elif name in ("blip", "imagedata"):
+            self.pictures += 1
         elif name == "p":  # one inside another is a text box
             self.writer.end(level=self._level)
         elif name == "pStyle":
@@ -92,6 +123,6 @@ class _Reader:
         elif name in ("footnote", "endnote"):
             self._note = (f"{name}Reference", attributes.get("id", ""))
         elif name in ("footnoteReference", "endnoteReference"):
-            self._cited += self._notes.pop((name, attributes.get("id", "")), [])
+            self._cited += self.notes.pop((name, attributes.get("id", "")), [])
         elif name == "altChunk":
             self.met_embedded_file = True

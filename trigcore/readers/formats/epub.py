@@ -1,154 +1,188 @@
 """EPUB 2 and 3, and Kobo's kepub."""
 
-import posixpath
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import groupby
-from urllib.parse import unquote
-from xml.parsers.expat import ExpatError
+from dataclasses import dataclass
+from functools import partial
 from zipfile import BadZipFile
 
 from trigcore.errors import InputError
 from trigcore.readers import limits
-from trigcore.readers.blocks import Block, Book
+from trigcore.readers.blocks import (
+    Block,
+    Book,
+    aside_blocks,
+    assign,
+    count_characters,
+    count_words,
+    ends_sentence,
+    joined,
+)
 from trigcore.readers.decoding import decode_markup
 from trigcore.readers.formats.archive import Archive
-from trigcore.readers.formats.html import parse_pages
-from trigcore.readers.formats.xmlstream import elements, events
+from trigcore.readers.formats.html import BookReader
+from trigcore.readers.formats.html.page import read_page
+from trigcore.readers.formats.html.places import SourceMap, SourcePage
+from trigcore.readers.formats.package import Entry, Package, encrypted_files, read_package
+from trigcore.readers.story.gaps import has_run_of_pictures, some_of
+from trigcore.readers.story.headings import parse_heading
 from trigcore.readers.story.tag_blocks import parse_fields
 
-_FONT_OBFUSCATION = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")
 # Calibre and Gutenberg cut files by size, in the middle of a chapter if need be.
 _CUT_BY_SIZE = re.compile(r"_split_\d+\.|-h-\d+\.htm|-\d+\.txt\.")
 _FANFICFARE_PAGE = re.compile(r"(?:^|/)(?:title|log)_page\.xhtml$")
+_NO_CHAPTER = re.compile(r"cover|title|blank|dedication|copyright|contents|start|^$", re.I)
 _DRM = "The book is locked with DRM. Tag a DRM-free copy."
+CAPTION_WORDS = 15
+CHARACTERS_A_PAGE = 1500
 
 
-@dataclass
-class _Package:
-    title: str | None = None
-    subjects: list[str] = field(default_factory=list)
-    spine: list[str] = field(default_factory=list)
-    pictures: int = 0
-    """Spine items that are images."""
-    contents: list[str] = field(default_factory=list)
+@dataclass(slots=True)
+class _File:
+    name: str
+    blocks: list[Block]
+    entries: list[Entry]
+    targets: list[tuple[Block, Entry]]
+    """The block at which each entry of the table of contents leads into it."""
+    has_picture: bool
+
+    @property
+    def is_picture(self) -> bool:
+        return self.has_picture and count_words(self.blocks) <= CAPTION_WORDS
 
 
 def parse(content: bytes) -> Book:
     archive = Archive(content)
-    package = _read_package(archive)
-    if _encrypted(archive) & set(package.spine):
+    package = read_package(archive)
+    names = [item.file for item in package.spine if not item.is_picture]
+    if encrypted_files(archive) & set(names):
         raise InputError("drm", _DRM)
-    limits.check_unpacked_size(archive.size(package.spine))
-    lost: list[str] = []
-    book = parse_pages(_pages(archive, package.spine, lost))
-    if lost and "rights.xml" in archive and all(name in archive for name in lost):
+    limits.check_unpacked_size(archive.size(names))
+    reader = _Reader(archive, package)
+    book, files = reader.read()
+    if reader.lost and "rights.xml" in archive and all(name in archive for name in reader.lost):
         raise InputError("drm", _DRM)  # Kobo's leaves no list of what it encrypts
-    if not book.blocks and not lost:
+    if reader.lost:
+        book.unread = InputError(
+            "missing-chapter", f"Missing or damaged in the book: {some_of(reader.lost)}."
+        )
+    elif not book.blocks and not book.unread:
         raise InputError("no-text", "The book holds no text. Its pages may be pictures.")
-    _place_blocks(book, package.spine, _listed_files(archive, package.contents))
+    _take_fanficfare_pages(book, files)
+    _set_parts(files)
+    _report_unread_files(book, files)
     book.title, book.subjects = package.title or book.title, package.subjects
-    if lost:
-        names = ", ".join(lost[:5]) + (f" and {len(lost) - 5} more" if len(lost) > 5 else "")
-        book.unread = InputError("missing-chapter", f"Missing or damaged in the book: {names}.")
-    elif package.pictures > max(2, len(package.spine)):
-        book.unread = InputError("no-text", "Most pages are pictures, which were not read.")
+    for description in package.descriptions:
+        book.asides += aside_blocks([joined(read_page(description).blocks)], "note")
     return book
 
 
-def _resolve(base: str, href: str, archive: Archive) -> str:
-    def path(relative: str) -> str:
-        joined = posixpath.join(posixpath.dirname(base), relative.replace("\\", "/"))
-        return posixpath.normpath(joined).lstrip("/")
+class _Reader:
+    def __init__(self, archive: Archive, package: Package) -> None:
+        self.lost: list[str] = []
+        self._archive, self._package = archive, package
+        self._spine = {item.file: item for item in package.spine}
+        self._contents: dict[str, bytes] = {}
+        self._pages = BookReader(self._fetch)
 
-    return path(href) if path(href) in archive else path(unquote(href.partition("#")[0]))
+    def read(self) -> tuple[Book, list[_File]]:
+        files = [self._read_file(item.file, item.is_picture) for item in self._package.spine]
+        for name in self._package.unlisted:
+            if name not in self._contents and (markup := self._markup(name)):
+                self._pages.book.asides += aside_blocks(
+                    [joined(read_page(markup).blocks)], "imprint"
+                )
+        book, names = self._pages.finish(), self._pages.names
+        firsts = {name: index for index, name in reversed(list(enumerate(names)))}
+        # A page written into a frame's tag has its parent's name, but is no file.
+        sources = [self._source(n) if firsts[n] == i else None for i, n in enumerate(names)]
+        book.files, book.source_of = names, partial(SourceMap, sources)
+        return book, files
 
-
-def _read_package(archive: Archive) -> _Package:
-    paths = [name for name in archive.names if name.lower().endswith(".opf")]
-    if "META-INF/container.xml" in archive:
-        roots = elements(archive.read("META-INF/container.xml"), "rootfile")
-        paths = [_resolve("", root.get("full-path", ""), archive) for root in roots] + paths
-    path = next((path for path in paths if path in archive), None)
-    if path is None:
-        raise InputError("damaged", "The EPUB is damaged: it has no package file.")
-    package, items, order = _Package(), {}, []
-    for kind, name, attributes, text in events(archive.read(path)):
-        if kind == "open" and name == "item":
-            items[attributes.get("id", "")] = attributes
-        elif kind == "open" and name == "itemref":
-            order.append(attributes.get("idref", ""))
-        elif text and name.lower() == "title":
-            package.title = package.title or text
-        elif text and name.lower() == "subject":
-            package.subjects.append(text.strip())
-    files = {id: _resolve(path, item.get("href", ""), archive) for id, item in items.items()}
-    for id, item in items.items():
-        if "nav" in item.get("properties", "").split() or "dtbncx" in item.get("media-type", ""):
-            package.contents.append(files[id])
-    for id in order:
-        kind_of_file = items.get(id, {}).get("media-type", "")
-        if kind_of_file.startswith("image/") and "svg" not in kind_of_file:
-            package.pictures += 1
+    def _read_file(self, name: str, is_picture: bool) -> _File:
+        entries = self._package.contents.get(name, [])
+        if is_picture:
+            self._pages.book.pictures += 1
+        elif (markup := self._markup(name)) is None:
+            self.lost.append(name)
         else:
-            package.spine.append(files.get(id, id))
-    package.spine = list(dict.fromkeys(package.spine))
-    return package
+            page = self._pages.read(markup, name)
+            starts = ((page.anchors.get(e.anchor, 0), e) for e in entries)
+            targets = [(page.blocks[at], entry) for at, entry in starts if at < len(page.blocks)]
+            return _File(name, page.blocks, entries, targets, bool(page.pictures))
+        return _File(name, [], entries, [], is_picture)
 
+    def _source(self, name: str) -> SourcePage:
+        item = self._spine.get(name)
+        return SourcePage(self._contents[name], name, item.steps if item else None)
 
-def _encrypted(archive: Archive) -> set[str]:
-    files, method = set(), ""
-    if "META-INF/encryption.xml" in archive:
-        for kind, name, attributes, _ in events(archive.read("META-INF/encryption.xml")):
-            if kind == "open" and name == "EncryptionMethod":
-                method = attributes.get("Algorithm", "")
-            elif kind == "open" and name == "CipherReference" and method not in _FONT_OBFUSCATION:
-                files.add(_resolve("", attributes.get("URI", ""), archive))
-    return files
-
-
-def _pages(archive: Archive, spine: list[str], lost: list[str]) -> Iterator[str]:
-    for name in spine:
+    def _markup(self, name: str) -> str | None:
         try:
-            yield decode_markup(archive.read(name))
+            markup = decode_markup(content := self._archive.read(name))
         except (InputError, BadZipFile, zlib.error, EOFError) as error:
             if isinstance(error, InputError) and error.code in ("password", "too-large"):
                 raise
-            lost.append(name)
-            yield ""
+            return None
+        self._contents[name] = content
+        return markup
+
+    def _fetch(self, base: str, link: str) -> tuple[str, str] | None:
+        name = self._archive.resolve(base, link)
+        if name in self._spine:
+            return base, ""  # it is read in its own place
+        markup = self._markup(name)
+        return None if markup is None else (name, markup)
 
 
-def _listed_files(archive: Archive, contents: list[str]) -> dict[str, bool]:
-    """The files in the table of contents, and whether an entry leads to the very start of each."""
-    listed: dict[str, bool] = {}
-    for path in contents:
-        with suppress(InputError, ExpatError, BadZipFile, zlib.error):  # the story does not need it
-            for _, name, attributes, _ in events(archive.read(path)):
-                if name in ("a", "content") and attributes:
-                    href = attributes.get("href") or attributes.get("src", "")
-                    file = _resolve(path, href, archive)
-                    listed[file] = listed.get(file, False) or "#" not in href
-    return listed
-
-
-def _place_blocks(book: Book, spine: list[str], listed: dict[str, bool]) -> None:
-    """Give each block its file, and each file that starts a chapter a part of its own."""
-    placed: list[Block] = []
-    part = 0
-    for index, page in groupby(book.blocks, lambda block: block.part):
-        file, blocks = spine[index], list(page)
-        if _FANFICFARE_PAGE.search(file):
-            fields = parse_fields(line for block in blocks for line in block.text.split("\n"))
+def _take_fanficfare_pages(book: Book, files: list[_File]) -> None:
+    for file in files:
+        if _FANFICFARE_PAGE.search(file.name):
+            fields = parse_fields(joined(file.blocks).split("\n"))
             if len(fields) > 1:
                 book.fields += fields
-                continue
-        has_heading = any(block.level for block in blocks)
-        is_listed = file in listed and (listed[file] or not has_heading)
-        part += is_listed or not _CUT_BY_SIZE.search(file)
-        for block in blocks:
-            block.part, block.file = part, file
-        placed += blocks
-    book.blocks = placed
+                assign("tags", file.blocks)
+
+
+def _set_parts(files: list[_File]) -> None:
+    """Gives a new part to each file, or each anchor, at which a chapter starts."""
+    targets = [target for file in files for target in file.targets]
+    has_contents = len(targets) > 1
+    headed = sum(bool(block.level or parse_heading(block.line)) for block, _ in targets)
+    # Where headings are marked they know better: the contents may list scenes, or pages.
+    anchored = {id(block) for block, _ in targets} if 2 * headed < len(targets) else set()
+    for block, _ in targets if has_contents else ():
+        if id(block) in anchored and len(block.line) < 80 and not ends_sentence(block.text):
+            block.level = block.level or 2 * bool(block.line)
+    part, is_due = 0, False
+    for file in files:
+        first = file.blocks[0] if file.blocks else None
+        is_cut = _CUT_BY_SIZE.search(file.name)
+        if file.entries:
+            is_due |= not is_cut or not file.targets or file.targets[0][0] is first
+        elif not is_cut:
+            is_due |= not has_contents or bool(first and first.level) or part == 0
+        for block in file.blocks:
+            part, is_due = part + (is_due or id(block) in anchored), False
+            block.part = part
+
+
+def _report_unread_files(book: Book, files: list[_File]) -> None:
+    # A listed file with no text may be only the start of a chapter, which the next file goes on.
+    bare = [
+        file
+        for file, after in zip(files, [*files[1:], None], strict=True)
+        if file.entries and not file.blocks and (after is None or after.entries)
+        if parse_heading(file.entries[0].label)
+        or not (file.has_picture or _NO_CHAPTER.search(file.entries[0].label))
+    ]
+    if bare:
+        names = some_of([file.name for file in bare])
+        book.report_unread("missing-chapter", f"These chapters' files hold no text: {names}.")
+    pages = [file.is_picture for file in files if file.is_picture or file.blocks]
+    is_mostly_pictures = sum(pages) > max(2, len(pages) / 2) and (
+        sum(pages) * CHARACTERS_A_PAGE > count_characters(book.blocks)
+    )
+    prose = [i for i, file in enumerate(files) if count_words(file.blocks) > 4 * CAPTION_WORDS]
+    inner = [file.is_picture for file in files[prose[0] : prose[-1]]] if prose else []
+    if is_mostly_pictures or has_run_of_pictures(inner):
+        book.report_unread("no-text", f"{sum(pages)} pages are pictures, which were not read.")

@@ -1,24 +1,27 @@
-"""FictionBook 2, plain or zipped."""
+"""FictionBook 2."""
 
 from trigcore.readers.blocks import BlockWriter, Book
-from trigcore.readers.formats.archive import Archive
 from trigcore.readers.formats.xmlstream import events
 
-_SKIPPED = {"annotation", "binary", "document-info", "src-title-info", "stylesheet"}
+_SKIPPED = {"binary", "document-info", "src-title-info", "stylesheet"}
 _PARAGRAPHS = {"p", "v", "subtitle", "text-author", "td", "th", "empty-line"}
 
 
 def parse(content: bytes) -> Book:
-    if content.startswith(b"PK"):
-        archive = Archive(content)
-        content = archive.read(next(n for n in archive.names if n.lower().endswith(".fb2")))
     writer = BlockWriter()
     book = Book(writer.blocks)
     depth = 0  # 1 in a body, and one more in each section
-    in_title = in_notes = False
+    in_title = in_notes = in_blurb = False
     for kind, name, attributes, text in events(content, _SKIPPED):
-        if kind == "text" and depth:
+        if kind == "text" and name in ("a", "sup") and depth:
+            writer.write_raised(text.replace("\n", " "))
+        elif kind == "text" and (depth or in_blurb):
             writer.write(text.replace("\n", " "))
+        elif name == "annotation" and not depth:
+            writer.end(role="note")
+            in_blurb = kind == "open"
+        elif name == "image":
+            book.pictures += kind == "open" and depth > 0
         elif kind == "text" and name == "book-title":
             book.title = text
         elif name in ("body", "section"):
@@ -32,5 +35,5 @@ def parse(content: bytes) -> Book:
         elif name in _PARAGRAPHS and in_title:
             writer.write(" ")
         elif name in _PARAGRAPHS:
-            writer.end()
+            writer.end(role="note" if in_blurb else "story")
     return book

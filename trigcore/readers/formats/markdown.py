@@ -2,34 +2,47 @@
 
 import re
 
-from markdown_it import MarkdownIt
+import pyromark
 
 from trigcore.readers import limits
 from trigcore.readers.blocks import Book
-from trigcore.readers.decoding import decode_text
 from trigcore.readers.formats.html import parse_pages
+from trigcore.readers.formats.text import read_lines
 
-_FRONT_MATTER = re.compile(r"---\r?\n((?:(?:[a-z][\w-]*:|[ \t]|- ).*\n|\r?\n){1,100})---\r?\n")
-_FIELD = re.compile(r"^([a-z][\w-]*):(.*(?:\n[ \t-].*)*)", re.M)
-_USUAL_FIELDS = {"title", "author", "date", "tags", "warnings", "summary"}
-# Stories use these forms for other ends, and would lose text: "[Ann]: Help", "~~~ Later ~~~".
-_UNWANTED_RULES = ["reference", "fence", "code"]
-DEEPEST = 100
+_FRONT_MATTER = re.compile(r"---\n((?:(?:[A-Za-z][\w -]*:|[ \t]|- ).*\n|\n){1,100})---\n")
+_FIELD = re.compile(r"^([A-Za-z][\w -]*):(.*(?:\n[ \t-].*)*)", re.M)
+_USUAL_FIELDS = {"title", "author", "date", "tags", "warnings", "summary", "tw", "cw"}
+# Stories use three of Markdown's forms for other ends, and would lose text by them: indents,
+# fences ("~~~ Later ~~~"), and definitions of links that lead to no address ("[Ann]: Help").
+_INDENT = re.compile(r"\n[ \t]+")
+_NOT_MARKUP = re.compile(
+    r"\n(?=~~~|```|\[(?!\^)[^\]\n]{1,999}\]:(?! *<?(?:\w+://|data:|[./#]+\w|\S+\.\w{3,4}\b)))"
+)
+# A comment that was never closed would end at the next arrow in the story.
+_COMMENT = re.compile(r"<!--(?:(?:(?!<!--).)*?(-->)([^\S\n]*(?:\n|$))?)?", re.S)
+_EXTENSIONS = (
+    pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TABLES
+)
 
 
 def parse(content: bytes) -> Book:
-    text = decode_text(content).replace("\xa0", " ")
-    limits.check_story_length(len(text))
+    text = read_lines(content).replace("\xa0", " ")
+    limits.check_paragraphs(text.count("\n") - text.count("\n\n"), len(text))
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
-        found = dict(_FIELD.findall(front[1]))
+        found = {label.lower(): value for label, value in _FIELD.findall(front[1])}
         if found.keys() & _USUAL_FIELDS:
             fields, text = found, text[front.end() :]
-    parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST + 2}).disable(_UNWANTED_RULES)
-    tokens = parser.parse(text)
-    limits.check_nesting(max((token.level for token in tokens), default=0), DEEPEST)
-    book = parse_pages([parser.renderer.render(tokens, parser.options, {})])
-    book.title = fields.get("title", "").strip(" \r\"'") or book.title
+    text = _NOT_MARKUP.sub(r"\n\\", _INDENT.sub("\n", "\n" + text))
+    book = parse_pages([pyromark.html(_COMMENT.sub(_if_closed, text), options=_EXTENSIONS)])
+    book.title = fields.get("title", "").strip(" \"'") or book.title
     for label, value in fields.items():
         book.fields.append((label, re.sub(r"\n\s*- |[\[\]\"]", ",", value)))
     return book
+
+
+def _if_closed(comment: re.Match[str]) -> str:
+    text, arrow, line_end = comment[0], comment[1], comment[2]
+    return text if arrow and (line_end is not None or "\n\n" not in text) else "\\" + text

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from trigcore.errors import InputError
 from trigcore.readers import limits
 from trigcore.readers.blocks import Block, Book, ends_sentence
+from trigcore.readers.cancelling import check_cancelled
 from trigcore.readers.formats.html import parse_pages
 from trigcore.readers.formats.palm import Huffman, unpack_palmdoc
 
@@ -47,8 +48,13 @@ def parse(content: bytes) -> Book:
 def _mark_page_titles(blocks: list[Block]) -> None:
     """Old MOBI turns headings into bold type, but still gives each chapter a new page."""
     for _, page in groupby(blocks, lambda block: block.part):
-        first = next(page)
-        if not first.level and 0 < len(first.line) <= 80 and not ends_sentence(first.text):
+        first = next((block for block in page if block.role == "story"), None)
+        if (
+            first
+            and not first.level
+            and 0 < len(first.line) <= 80
+            and not ends_sentence(first.text)
+        ):
             first.level = 2
 
 
@@ -87,6 +93,7 @@ def _text(records: list[bytes]) -> bytes:
     trailers = _number(header, 240) & 0xFFFF if _number(header, 20) >= 228 else 0
     text = bytearray()
     for record in filter(None, records[1 : count + 1]):
+        check_cancelled()
         text += unpack(_without_trailers(record, trailers))
         limits.check_unpacked_size(len(text))
     return bytes(text)

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 from xml.parsers import expat
 
 from trigcore.readers import limits
+from trigcore.readers.cancelling import check_cancelled
 from trigcore.readers.decoding import decode_markup
 
 # Sloppy writers leave bare ampersands, HTML's entities and control characters in XML.
 _NOT_XML = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?|[\x00-\x08\x0b\x0c\x0e-\x1f]")
-CHUNK = 1 << 20
+CHUNK = 1 << 16
 
 
 class Event(NamedTuple):
@@ -35,8 +36,9 @@ def events(content: bytes, skip: Container[str] = ()) -> Iterator[Event]:
         if skipped_depth or name in skip:
             skipped_depth += 1
         else:
-            local = {key.rpartition(":")[2]: value for key, value in attributes.items()}
-            queue.append(Event("open", name, local))
+            if attributes:
+                attributes = {key.rpartition(":")[2]: value for key, value in attributes.items()}
+            queue.append(Event("open", name, attributes))
 
     def closed(_: str) -> None:
         nonlocal skipped_depth
@@ -56,6 +58,7 @@ def events(content: bytes, skip: Container[str] = ()) -> Iterator[Event]:
     parser.CharacterDataHandler = wrote
     source = _NOT_XML.sub(_as_text, decode_markup(content)).lstrip()
     for start in range(0, len(source) + 1, CHUNK):
+        check_cancelled()
         parser.Parse(source[start : start + CHUNK], start + CHUNK > len(source))
         yield from queue
         queue.clear()

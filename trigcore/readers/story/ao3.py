@@ -1,9 +1,8 @@
 """AO3's tag block and notes, by their wording: its PDF and MOBI downloads keep no markup."""
 
 import re
-from dataclasses import replace
 
-from trigcore.readers.blocks import Block, Book
+from trigcore.readers.blocks import Block, Book, assign, joined
 from trigcore.readers.story.headings import parse_heading
 from trigcore.readers.story.tag_blocks import LATEST_START, LONGEST_HEADER, parse_fields
 
@@ -27,53 +26,62 @@ def is_from_ao3(book: Book) -> bool:
     return any(_POSTED.search(block.text[:500]) for block in book.blocks[:LATEST_START])
 
 
-def drop_ao3_matter(book: Book) -> None:
+def mark_ao3_matter(book: Book) -> None:
     has_headings = any(block.level for block in book.blocks)
-    _drop_preface(book)
-    blocks, kept, index = _without_afterword(book.blocks), list[Block](), 0
+    _mark_preface(book)
+    book.move_asides()
+    assign("note", book.blocks[_start_of_afterword(book.blocks) :])
+    book.move_asides()
+    blocks, has_begun, index = book.blocks, False, 0
     while index < len(blocks):
-        block, label = blocks[index], blocks[index].line
+        start, label = index, blocks[index].line
         index += 1
-        if label in _CHAPTER_LABELS or (label in ("Summary", "Notes") and not kept):
+        if label in _CHAPTER_LABELS or (label in ("Summary", "Notes") and not has_begun):
             index = _end_of_note(blocks, index, label, has_headings)
-        elif not (_POINTER.fullmatch(label) or _PLEA.fullmatch(label)):
-            kept.append(block)
-    book.blocks = kept
+            assign("note", blocks[start:index])
+        elif _POINTER.fullmatch(label) or _PLEA.fullmatch(label):
+            blocks[start].role = "aside"
+        else:
+            has_begun = True
 
 
-def _without_afterword(blocks: list[Block]) -> list[Block]:
+def _start_of_afterword(blocks: list[Block]) -> int:
     """It is last, unless several works were joined into one file."""
     size = 0
     for index in reversed(range(len(blocks) - 1)):
         following = blocks[index + 1].line
         is_afterword = following == "End Notes" or _PLEA.fullmatch(following)
         if blocks[index].line == "Afterword" and is_afterword:
-            return blocks[:index]
+            return index
         if (size := size + len(blocks[index].text)) > LONGEST_NOTE:
             break
-    return blocks
+    return len(blocks)
 
 
-def _drop_preface(book: Book) -> None:
+def _mark_preface(book: Book) -> None:
     blocks = book.blocks
     end = next((i for i, b in enumerate(blocks[:LONGEST_HEADER]) if "Stats:" in b.text), None)
     if end is None:
         return
-    tags, _, rest = "".join(block.text for block in blocks[: end + 1]).rpartition("Stats:")
-    book.fields += parse_fields(_BEFORE_LABEL.sub("\n", tags).split("\n"))
-    blocks[: end + 1] = [replace(blocks[end], text="Stats:" + rest)]
-    while blocks and (stats := _STATS.match(blocks[0].text)):
-        blocks[0].text = blocks[0].text[stats.end() :]
-        if blocks[0].text:
-            break
-        del blocks[0]
-    if len(blocks) > 1 and blocks[0].line and blocks[1].line.startswith("by "):
-        book.title = blocks[0].line
-        del blocks[:2]
+    # The counts may run on over several blocks, and the title may share the last of them.
+    text = joined(blocks[: end + 12])
+    stats = _STATS.match(text, text.index("Stats:"))
+    assert stats
+    book.fields += parse_fields(_BEFORE_LABEL.sub("\n", text[: stats.start()]).split("\n"))
+    book.fields.append(("Stats", stats[0]))
+    end, left = 0, stats.end()
+    while end < len(blocks) and left >= len(blocks[end].text):
+        end, left = end + 1, left - len(blocks[end].text)
+    assign("tags", blocks[:end])
+    if end < len(blocks) and left:
+        blocks[end] = blocks[end].cut(left)
+    if end + 1 < len(blocks) and blocks[end].line and blocks[end + 1].line.startswith("by "):
+        book.title = blocks[end].line
+        assign("aside", blocks[end : end + 2])
 
 
 def _end_of_note(blocks: list[Block], start: int, label: str, has_headings: bool) -> int:
-    """Where nothing shows that a note has ended and the story begun, only one paragraph goes."""
+    """Where nothing shows that a note has ended and the story begun, it is one paragraph."""
     room = LONGEST_SUMMARY if label.endswith("Summary") else LONGEST_NOTE
     ends_at_heading = has_headings and label not in ("Chapter Summary", "Chapter Notes")
     for index in range(start, len(blocks)):
@@ -83,8 +91,13 @@ def _end_of_note(blocks: list[Block], start: int, label: str, has_headings: bool
         )
         if is_next_label or _POINTER.fullmatch(block.line):
             return index
+        if label in ("Summary", "Notes") and block.page != blocks[start].page:
+            return index  # the story starts on a new page
         if block.level or block.part != blocks[start].part:
-            return index if ends_at_heading else min(index, start + 1)
+            # Another heading may be the author's own, in the midst of the story.
+            is_next = block.part != blocks[start].part or block.opens_chapter
+            is_next |= label == "Chapter End Notes" or parse_heading(block.line) is not None
+            return index if ends_at_heading and is_next else min(index, start + 1)
         room -= len(block.text.strip())
         if room < 0 or block.line in _CHAPTER_LABELS or parse_heading(block.line):
             return start + 1

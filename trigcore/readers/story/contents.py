@@ -1,40 +1,56 @@
-"""Tables of contents. An entry goes only if it is a link, or if its words come again."""
+"""Tables of contents. An entry is set aside only if it is a link, or if its words come again."""
 
 import re
-from itertools import groupby
+from itertools import groupby, takewhile
 
-from trigcore.readers.blocks import Block
+from trigcore.readers.blocks import Block, Book, assign, ends_sentence, has_prose
 from trigcore.readers.story.headings import CHAPTER_LABEL, NUMBER, parse_heading
 
 _TITLE = re.compile(r"\W*(?:table of )?contents\W*", re.I)
 _NUMBERING = re.compile(rf"^(?:chapter )?{NUMBER}", re.I)
 _NOT_WORDS = re.compile(r"[\W_]+")
+_WAY_ON = re.compile(r"\W*(?:(?:next|prev(?:ious)?|back|return)(?: to)?(?: \w+)?|\w+)\W*", re.I)
 MOST_STRAYS = 3
 
 
-def drop_contents(blocks: list[Block]) -> list[Block]:
-    dropped = _link_lists(blocks)
+def mark_contents(book: Book) -> None:
+    blocks = book.blocks
+    runs = groupby(range(len(blocks)), lambda index: blocks[index].is_link)
+    link_lists = [indexes for is_link, run in runs if is_link and len(indexes := list(run)) > 1]
     titles = [index for index, block in enumerate(blocks) if _TITLE.fullmatch(block.line)]
     places: dict[str, list[int]] = {}
-    for index, block in enumerate(blocks if titles else ()):
-        for key in _keys(block.line):
-            places.setdefault(key, []).append(index)
+    for index, block in enumerate(blocks if titles or link_lists else ()):
+        if block.line and (block.level or len(block.line) < 80 or not ends_sentence(block.line)):
+            for key in _keys(block.line):
+                places.setdefault(key, []).append(index)
+    found = {i for links in link_lists if _is_menu(blocks, links, places) for i in links}
     for title, end in zip(titles, [*titles[1:], len(blocks)], strict=False):
         entries = _entries(blocks, title, end, places)
-        if entries or title + 1 in dropped:
-            dropped.update(entries, [title])
+        if entries or title + 1 in found:
+            found.update(entries, [title])
             _mark_headings(blocks, entries, places)
-    return [
-        block for index, block in enumerate(blocks) if index not in dropped or block.opens_chapter
-    ]
+    assign("aside", (blocks[index] for index in sorted(found) if not blocks[index].opens_chapter))
 
 
-def _link_lists(blocks: list[Block]) -> set[int]:
-    found: set[int] = set()
-    for is_link, run in groupby(range(len(blocks)), lambda index: blocks[index].is_link):
-        if is_link and len(indexes := list(run)) > 1:
-            found.update(indexes)
-    return found
+def _is_menu(blocks: list[Block], links: list[int], places: dict[str, list[int]]) -> bool:
+    """Other links are story: the choices of a game book, say."""
+
+    def is_entry(line: str) -> bool:
+        is_title = any(
+            not blocks[i].is_link for key in _keys(line) for i in places.get(key, ())[:9]
+        )
+        return is_title or parse_heading(line) is not None or bool(_WAY_ON.fullmatch(line))
+
+    lines = [blocks[index].line for index in links]
+    if 2 * sum(map(is_entry, lines)) > len(lines):
+        return True
+    opens_page = not has_prose(
+        blocks[index]
+        for index in takewhile(
+            lambda index: blocks[index].page == blocks[links[0]].page, reversed(range(links[0]))
+        )
+    )
+    return opens_page and 2 * sum(map(ends_sentence, lines)) < len(lines)
 
 
 def _keys(line: str) -> set[str]:

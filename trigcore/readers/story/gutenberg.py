@@ -1,9 +1,8 @@
 """Project Gutenberg's header and licence, in whatever format the book was saved."""
 
 import re
-from dataclasses import replace
 
-from trigcore.readers.blocks import Block, Book
+from trigcore.readers.blocks import Block, Book, assign, joined
 
 _NAME = r"\s+OF\s+(?:THE\s+|THIS\s+)?PROJECT\s+GUTENBERG"
 _START = re.compile(
@@ -18,32 +17,35 @@ _CREDIT = re.compile(r"\s*(?:Produced|E-?text prepared|Transcribed) (?:by|from) 
 LONGEST_LICENCE = 25_000
 
 
-def drop_gutenberg(book: Book) -> None:
-    story: list[Block] = []
-    outside: list[Block] = []  # since the file's start, or since the last end marker
+def mark_gutenberg(book: Book) -> None:
+    blocks: list[Block] = []
+    marker = 0  # the index after the last start marker, or of the last end marker
     has_ended = is_inside = False
     for block in book.blocks:
         if "PROJECT" in block.text and (start := _START.search(block.text)):
-            outside.append(replace(block, text=block.text[: start.start()]))
-            if title := _TITLE.search("".join(b.text for b in outside[-50:])):
+            if has_ended:
+                _mark_licence(blocks[marker:])
+            blocks.append(block.cut(0, start.end()))
+            _mark_header(blocks[marker:])
+            if title := _TITLE.search(joined(blocks[max(marker, len(blocks) - 50) :])):
                 book.title = book.title or title[1]
-            story += _without_header(_without_licence(outside) if has_ended else outside)
-            block = replace(block, text=block.text[start.end() :])
-            outside, has_ended, is_inside = [], False, True
-        if is_inside and not outside and _CREDIT.fullmatch(block.text):
-            continue
+            block = block.cut(start.end())
+            marker, has_ended, is_inside = len(blocks), False, True
+        if is_inside and marker == len(blocks) and _CREDIT.fullmatch(block.text):
+            block.role = "licence"
         names_owner = "GUTENBERG" in block.text or "Gutenberg" in block.text
         if names_owner and not has_ended and (end := _END.search(block.text)):
-            story += [*outside, replace(block, text=block.text[: end.start()])]
-            block = replace(block, text=block.text[end.start() :])
-            outside, has_ended, is_inside = [], True, False
+            blocks += [block.cut(0, end.start())] * (end.start() > 0)
+            block = block.cut(end.start())
+            marker, has_ended, is_inside = len(blocks), True, False
         if block.text:
-            outside.append(block)
-    story += _without_licence(outside) if has_ended else outside
-    book.blocks = [block for block in story if block.text]
+            blocks.append(block)
+    if has_ended:
+        _mark_licence(blocks[marker:])
+    book.blocks = blocks
 
 
-def _without_header(blocks: list[Block]) -> list[Block]:
+def _mark_header(blocks: list[Block]) -> None:
     """The header starts at the earliest nearby block that names Gutenberg or gives a title."""
     start, size = len(blocks) - 1, 0
     for index in reversed(range(len(blocks))):
@@ -52,14 +54,15 @@ def _without_header(blocks: list[Block]) -> list[Block]:
         size += len(text := blocks[index].text)
         if _MENTION.search(text) or _TITLE.match(text):
             start = index
-    return blocks[:start]
+    assign("licence", blocks[start:])
 
 
-def _without_licence(blocks: list[Block]) -> list[Block]:
+def _mark_licence(blocks: list[Block]) -> None:
     """Text after a whole licence, or too long to be one, was added by someone else."""
     end = size = licence_size = 0
     for index, block in enumerate(blocks, 1):
         if size < LONGEST_LICENCE and _MENTION.search(block.text):
             end, licence_size = index, size + len(block.text)
         size += len(block.text)
-    return blocks[end:] if licence_size > LONGEST_LICENCE / 2 or size > LONGEST_LICENCE else []
+    is_followed = licence_size > LONGEST_LICENCE / 2 or size > LONGEST_LICENCE
+    assign("licence", blocks[:end] if is_followed else blocks)

@@ -4,9 +4,10 @@ import re
 from typing import Literal, NamedTuple
 
 _UNITS = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = ("thir", "four", "fif", "six", "seven", "eigh", "nine")
 _SPELT = (
     rf"(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[- ](?:{_UNITS}))?"
-    rf"|(?:thir|four|fif|six|seven|eigh|nine)teen|ten|eleven|twelve|(?:one )?hundred|zero|{_UNITS}"
+    rf"|(?:{'|'.join(_TEENS)})teen|ten|eleven|twelve|(?:one )?hundred|zero|{_UNITS}"
     r"|(?:the )?(?:\w+ty[- ])?(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)"
     r"|the (?:tenth|eleventh|twelfth|\w+teenth|\w+tieth|last)"
 )
@@ -22,27 +23,53 @@ _HEADING = re.compile(
     r"(?:$| ?[.:|*=~_\]—–-]| (?-i:[^a-z]))",
     re.I,
 )
-_FIRST = re.compile(r"(?<![\w-])(?<!ty )(?:0*1|i|one|first)$|[a-z.]0*1$", re.I)
 _NUMERAL = re.compile(r"(\d{1,3})\.?|([IVXLC]{1,8})(?:\.|\. [A-Z].{0,60}(?<!\.))?")
 _ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
+_WORD = re.compile(r"chapter|chap|ch|stave|canto|episode|[a-z]+", re.I)
+_CARDINALS = f"zero|{_UNITS}|ten|eleven|twelve|{'teen|'.join(_TEENS)}teen".split("|")
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINAL_FIRST = re.compile(rf"({_ORDINALS.replace(' ', '|')}) (part|book|volume|act)\.?", re.I)
+_TENS = ("twent", "thirt", "fort", "fift", "sixt", "sevent", "eight", "ninet")
+_VALUES = {
+    **{word + end: value for value, word in enumerate(_CARDINALS) for end in ("", "th")},
+    **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
+    **{stem + end: 10 * tens for tens, stem in enumerate(_TENS, 2) for end in ("y", "ieth")},
+    "hundred": 100,
+}
 
 
 class Heading(NamedTuple):
     kind: Literal["chapter", "part", "extra"]
     """A prologue is an extra: it is story, but has no chapter number."""
     label: str
+    part: "Heading | None" = None
+    """The part that the same line names: "Book Two: Chapter 1"."""
 
     @property
-    def is_chapter_one(self) -> bool:
-        return self.kind == "chapter" and bool(_FIRST.search(self.label))
+    def word(self) -> str:
+        """What the book calls such a division: "chapter", "book", "prologue"."""
+        word = match[0].lower() if (match := _WORD.match(self.label)) else "chapter"
+        return "chapter" if word in ("chap", "ch") else word
+
+    @property
+    def number(self) -> int | None:
+        return parse_number(_WORD.sub("", self.label, 1).strip(". "))
+
+    @property
+    def name(self) -> str:
+        number = self.number
+        return self.label.capitalize() if number is None else f"{self.word.title()} {number}"
 
 
 def parse_heading(line: str) -> Heading | None:
+    if ordinal := _ORDINAL_FIRST.fullmatch(line):
+        return Heading("part", f"{ordinal[2]} {ordinal[1]}")
     match = _HEADING.match(line)
     if not match or len(CHAPTER_LABEL.findall(line)) > 2:
         return None
     if inner := CHAPTER_LABEL.search(line):  # also "Book Two: Chapter 1"
-        return Heading("chapter", inner[0])
+        part = Heading("part", match["label"]) if match["part"] else None
+        return Heading("chapter", inner[0], part)
     return Heading("part" if match["part"] else "extra", match["label"])
 
 
@@ -50,7 +77,20 @@ def parse_numeral(line: str) -> int | None:
     """The value of a line such as "12", "XII." or "XII. The Flood"."""
     if not (match := _NUMERAL.fullmatch(line)):
         return None
-    if match[1]:
-        return int(match[1])
-    digits = [_ROMAN_DIGITS[letter] for letter in match[2]]
-    return sum(-d if d < after else d for d, after in zip(digits, [*digits[1:], 0], strict=True))
+    return parse_number(match[1] or match[2])
+
+
+def parse_number(text: str) -> int | None:
+    """The value of "21", "XXI", "twenty-one" or "the Twenty-First"."""
+    if text.isdecimal():
+        return int(text)
+    if (
+        text
+        and (digits := [_ROMAN_DIGITS.get(letter, 0) for letter in text.upper()])
+        and all(digits)
+    ):
+        pairs = zip(digits, [*digits[1:], 0], strict=True)
+        return sum(-digit if digit < after else digit for digit, after in pairs)
+    words = text.lower().replace("-", " ").removeprefix("the ").replace("one hundred", "hundred")
+    values = [_VALUES.get(word, -1) for word in words.split()]
+    return sum(values) if values and min(values) >= 0 else None

@@ -1,52 +1,77 @@
-"""Notes and publishers' pages that are known by their wording. In doubt, they stay."""
+"""Notes and publishers' pages that are known by their wording. In doubt, they stay story."""
 
 import re
-from dataclasses import replace
 from itertools import pairwise
 
-from trigcore.readers.blocks import Block, count_words, is_wrapped
-from trigcore.readers.story.chapters import Section
+from trigcore.readers.blocks import Book, assign, count_words, is_wrapped
+from trigcore.readers.story.sections import Section
 
-_NOTE = re.compile(r"\s*[(\[*_]{0,3}(?:A/N|Author['’]?s?['’]? notes?)[*_]{0,2} ?:[*_ ]*\w", re.I)
+_NOTE = re.compile(
+    r"\s*[*_]{0,2}([(\[]{0,2})[*_]{0,2}(?:A/N|Author['’]?s?['’]? notes?)[*_]{0,2} ?:[*_ ]*\w", re.I
+)
+_BRACKETS = re.compile(r"[(\[]|(?<![:;=])[)\]]|[:;=][)\]](?![^(\[]*[)\]])")
+_GAP = re.compile(r"[*_]*\s*")
 _IMPRINT_TITLE = re.compile(r"imprint|colophon|(?:un)?copyright(?: page)?", re.I)
 _IMPRINT_WORDS = re.compile(r"©|all rights reserved|public domain|\bisbn\b|standard ebooks", re.I)
 _IMPRINT_ALONE = re.compile(r"\bStandard\sEbooks\b")
-_ASIDE_TITLE = re.compile(
-    r"(?:author['’]?s['’]? notes?|summary|acknowledge?ments|about the author):?", re.I
+_ABOUT_TITLE = re.compile(
+    r"(?:author['’]?s['’]? notes?|acknowledge?ments|about the author|(summary)):?", re.I
 )
 LONGEST_TITLE_PAGE = 20
 LONGEST_NOTE = 200
 LONGEST_IMPRINT = 600
 
 
-def drop_inline_notes(blocks: list[Block]) -> list[Block]:
-    """A paragraph that opens with "A/N:" goes, as far as its first deliberate line break."""
-    kept = []
-    for block in blocks:
-        if len(blocks) > 1 and not (block.level or block.opens_chapter) and _NOTE.match(block.text):
-            lines = block.text.lstrip().splitlines(keepends=True)
-            breaks = (n for n, pair in enumerate(pairwise(lines), 1) if not is_wrapped(*pair))
-            end = next(breaks, len(lines))
-            if len("".join(lines[:end]).split()) <= LONGEST_NOTE:
-                block = replace(block, text="".join(lines[end:]).lstrip("\n"))
+def mark_inline_notes(book: Book) -> None:
+    """A paragraph that opens with "A/N:" is a note, up to its closing bracket or its line's end."""
+    blocks = []
+    for block in book.blocks:
+        is_body = len(book.blocks) > 1 and not (block.level or block.opens_chapter)
+        if is_body and (opening := _NOTE.match(block.text)):
+            text = block.text[: 20 * LONGEST_NOTE]
+            end = (opening[1] and _after_brackets(text)) or after_first_line(text)
+            if len(text[:end].split()) <= LONGEST_NOTE and end < 20 * LONGEST_NOTE:
+                blocks.append(note := block.cut(0, end))
+                note.role, block = "note", block.cut(end)
         if block.text:
-            kept.append(block)
-    return kept
+            blocks.append(block)
+    book.blocks = blocks
 
 
-def drop_asides(sections: list[Section]) -> list[Section]:
-    """Drop imprints, and short sections about the book from before and after the story."""
-    sections = [section for section in sections if not _is_imprint(section)] or sections
+def after_first_line(text: str) -> int:
+    """The offset after the first line break that is not there only to keep lines short."""
+    lines = text.lstrip().splitlines(keepends=True)
+    breaks = (n for n, pair in enumerate(pairwise(lines), 1) if not is_wrapped(*pair))
+    rest = "".join(lines[next(breaks, len(lines)) :])
+    return len(text) - len(rest.lstrip("\n") if rest.strip() else "")
+
+
+def _after_brackets(text: str) -> int:
+    """0 if they never close. A smiley closes them only if nothing after it does."""
+    depth = 0
+    for bracket in _BRACKETS.finditer(text):
+        depth += 1 if bracket[0] in "([" else -1
+        if depth <= 0 and (gap := _GAP.match(text, bracket.end())):
+            return gap.end()
+    return 0
+
+
+def mark_front_and_back(sections: list[Section]) -> None:
+    """Sets aside imprints, and short sections about the book from before and after the story."""
+    imprints = [section for section in sections if _is_imprint(section)]
+    for section in imprints if len(imprints) < len(sections) else ():
+        assign("imprint", section.blocks)
+    sections = [section for section in sections if section.blocks[0].role == "story"]
+    titles = [_about_title(section) for section in sections]
     story = [
         index
         for index, section in enumerate(sections)
-        if count_words(section.blocks) > LONGEST_TITLE_PAGE and not _is_aside(section)
+        if not titles[index] and count_words(section.blocks) > LONGEST_TITLE_PAGE
     ]
-    return [
-        section
-        for index, section in enumerate(sections)
-        if not story or story[0] < index < story[-1] or not _is_aside(section)
-    ]
+    for index, title in enumerate(titles if story else ()):
+        # A summary at the end belongs to the story, as in a report or a case file.
+        if title and (index < story[0] or (index > story[-1] and not title[1])):
+            assign("note", sections[index].blocks)
 
 
 def _is_imprint(section: Section) -> bool:
@@ -59,7 +84,7 @@ def _is_imprint(section: Section) -> bool:
     return is_short and any(proof.search(block.text) for block in section.blocks)
 
 
-def _is_aside(section: Section) -> bool:
+def _about_title(section: Section) -> re.Match[str] | None:
     first = section.blocks[0]
-    is_titled = _ASIDE_TITLE.fullmatch(first.line) and not first.opens_chapter
-    return bool(is_titled) and count_words(section.blocks) <= LONGEST_NOTE
+    title = None if first.opens_chapter else _ABOUT_TITLE.fullmatch(first.line)
+    return title if title and count_words(section.blocks) <= LONGEST_NOTE else None

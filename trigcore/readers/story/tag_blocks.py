@@ -2,24 +2,30 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from itertools import groupby, islice
 
-from trigcore.readers.blocks import Block, Book, is_wrapped
+from trigcore.readers.blocks import Block, Book, assign, count_words, is_prose, is_wrapped, joined
+from trigcore.readers.story.tags import WARNING_LABEL
 
 _KNOWN_FIELD = re.compile(
-    r"[*_]{0,2}((?:archive |content |trigger )?warnings?|(?:additional |freeform |extra )?tags"
-    r"|ratings?|categor(?:y|ies)|fandoms?|relationships?|pairings?|characters?|genres?|language"
-    r"|series|collections?|stats|status|published|updated|completed|packaged|chapters|words"
-    r"|word count|publisher|(?:story|author|series) url|summary|title|author|disclaimer)"
-    r"[*_]{0,2}:[*_]{0,2}\s*(.*)",
+    rf"[*_]{{0,2}}({WARNING_LABEL}|(?:archive )?warnings?|(?:additional |freeform |extra )?tags"
+    r"|rat(?:ings?|ed)|categor(?:y|ies)|fandoms?|relationships?|pairings?|characters?|genres?"
+    r"|language|series|collections?|stats|status|published|updated|completed|packaged|chapters"
+    r"|words|word count|publisher|(?:story|author|series) url|original source|summary|title|author"
+    r"|disclaimer)[*_]{0,2}:[*_]{0,2}\s*(.*)",
     re.I,
 )
 _ANY_FIELD = re.compile(r"([A-Z][A-Za-z ]{1,24}):\s+(.*)")
-_BLURB_LABELS = re.compile(r"warning|rating|tags|genre|fandom|pairing|summary|url|packaged", re.I)
+_BLURB_LABELS = re.compile(
+    rf"{WARNING_LABEL}|warning|rat(?:ing|ed)|tags|genre|fandom|pairing|summary|url|packaged", re.I
+)
+_DOWNLOAD_LABELS = {"chapters", "original source", "packaged", "published", "status", "words"}
+_NEXT_FIELD = re.compile(r" - (?=[A-Z][a-z]+: )")
 _INDENTED = re.compile(r"\n*(?:\t| {8})\S")
 # In blocks: how far into the file a tag block may start, and how long it may be.
 LATEST_START = 6
 LONGEST_HEADER = 60
+LONGEST_INFORMATION = 600
 
 
 def parse_fields(lines: Iterable[str]) -> list[tuple[str, str]]:
@@ -36,7 +42,30 @@ def parse_fields(lines: Iterable[str]) -> list[tuple[str, str]]:
     return [(label, " ".join(value).strip()) for label, value in fields]
 
 
-def drop_tag_block(book: Book) -> None:
+def mark_tag_block(book: Book) -> None:
+    if not _mark_information_page(book):
+        _mark_opening_fields(book)
+
+
+def _mark_information_page(book: Book) -> bool:
+    """A downloader's own page before the first chapter, with the summary and the counts."""
+    for _, part in islice(groupby(book.blocks, lambda block: block.part), 3):
+        blocks = list(part)
+        if len(blocks) == len(book.blocks) or count_words(blocks) > LONGEST_INFORMATION:
+            return False
+        known = [block for block in blocks if _KNOWN_FIELD.match(block.text)]
+        fields = parse_fields(_NEXT_FIELD.sub("\n", joined(known)).split("\n"))
+        after = blocks[blocks.index(known[-1]) + 1 :] if known else []
+        is_download = len({label.lower() for label, _ in fields} & _DOWNLOAD_LABELS) > 1
+        if is_download and len(fields) > 2 and not any(map(is_prose, after)):
+            book.fields += fields
+            assign("note", blocks)
+            assign("tags", known)
+            return True
+    return False
+
+
+def _mark_opening_fields(book: Book) -> None:
     blocks = book.blocks
     start = 0
     while start < len(blocks) and not _KNOWN_FIELD.match(blocks[start].text.lstrip()[:100]):
@@ -45,22 +74,25 @@ def drop_tag_block(book: Book) -> None:
             return
     end, rest = _end_of_fields(blocks, start)
     is_fanficfare_text = bool(blocks) and blocks[-1].line == "End file."
-    titles = [i for i, b in enumerate(blocks) if b.line and _INDENTED.match(b.text) and i >= start]
-    if is_fanficfare_text and titles and titles[0] <= end + LONGEST_HEADER:
+    candidates = range(start, len(blocks)) if is_fanficfare_text else ()
+    titles = [i for i in candidates if blocks[i].line and _INDENTED.match(blocks[i].text)]
+    if titles and titles[0] <= end + LONGEST_HEADER:
         end, rest = titles[0], ""
-    header = "".join(block.text for block in blocks[start:end]).removesuffix(rest)
+    header = joined(blocks[start:end]).removesuffix(rest)
     fields = parse_fields(header.split("\n"))
     known = {label for label, _ in fields if _KNOWN_FIELD.match(f"{label}:")}
     if len(known) < 3 or not any(map(_BLURB_LABELS.search, known)):
         return
     book.fields += fields
     book.title = book.title or dict(fields).get("Title") or (blocks[0].line if start else None)
+    assign("tags", blocks[start:end])
     if is_fanficfare_text:
         for index in titles:
             blocks[index].level, blocks[index].opens_chapter = 2, True
-        book.blocks = blocks[end:-1]
-    else:
-        blocks[start:end] = [replace(blocks[end - 1], text=rest)] if rest else []
+        assign("aside", [*blocks[:start], blocks[-1]])
+    elif rest:
+        blocks[end - 1] = blocks[end - 1].cut(len(blocks[end - 1].text) - len(rest))
+        blocks[end - 1].role = "story"
 
 
 def _end_of_fields(blocks: list[Block], start: int) -> tuple[int, str]:

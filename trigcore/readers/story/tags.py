@@ -5,13 +5,20 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from trigcore.document import AuthorTags
+from trigcore.readers.cancelling import check_cancelled
 
-_TAG_FIELD = re.compile(r"warning|tags|genre|rating", re.I)
+WARNING_LABEL = (
+    r"(?:[tc]ws?(?: ?[/&] ?[tc]ws?)?|(?:trigger|content)(?: ?/ ?\w+)?[ -]"
+    r"(?:warning|note|notice|advisory)s?|triggers)"
+)
+_TAG_FIELD = re.compile(rf"warning|tags|genre|rat(?:ing|ed)|^{WARNING_LABEL}$", re.I)
 _CHOSE_NOT = re.compile(r"cho+se not to (?:use (?:archive )?warnings|warn)", re.I)
 _NONE_APPLY = re.compile(r"no (?:archive )?warnings apply", re.I)
 _ARCHIVE_WARNING = re.compile(
     r"graphic depictions of violence|major character death|rape/non-con|underage(?: sex)?", re.I
 )
+
+_ANIMAL = r"(?:animal|pet|dog|cat|horse|puppy|kitten|bird|rabbit)s?"
 
 # Phrases that declare a label wherever they stand in a tag.
 _ANYWHERE = {
@@ -20,7 +27,7 @@ _ANYWHERE = {
     "violence": r"violence|torture|murders?|beatings?|stabbings?|shootings?|massacres?",
     "death": r"(?:character|child|parent|parental|family|sibling) deaths?|mcd|murders?|grief"
     r"|mourning|funerals?|(?:death|loss) of (?:a )?(?:parent|child|sibling|spouse|loved one)s?"
-    r"|every(?:one|body) dies|(?:character|someone) dies",
+    r"|dies",
     "sexual-assault": r"raped?|non ?con|dub ?con|dubious consent|molestation"
     r"|sexual(?:ly)? (?:assault|abuse|violence|coercion)d?|non ?consensual (?:sex|touching)",
     "abuse": r"(?:domestic|emotional|physical|psychological|verbal|sexual|spousal|child) abuse"
@@ -47,11 +54,15 @@ _ANYWHERE = {
     "transphobia": r"transphobi[ac]|transmisogyny|misgendering|dead ?naming",
     "abortion": r"abortions?",
     "fat-phobia": r"fat ?(?:phobi[ac]|shaming)",
-    "animal-death": r"(?:animal|pet|dog|cat) deaths?|death of an? (?:pet|animal)|dead animals?",
+    "animal-death": rf"{_ANIMAL} (?:deaths?|dies|die|(?:is|gets) (?:killed|put down))|pet loss"
+    rf"|(?:death|loss) of (?:an? |the )?{_ANIMAL}|dead {_ANIMAL}",
     "ableism": r"able?is[mt]",
     "classism": r"classis[mt]",
     "misogyny": r"misogyn(?:y|ist|istic)",
     "animal-cruelty": r"animal (?:cruelty|abuse|harm|neglect)|(?:cruelty|harm) to animals",
+    "war": r"world war|(?<!america )civil war|war (?:crimes?|zones?|trauma)|wartime|warfare",
+    "addiction": r"addict(?:s|ed|ions?)?|alcoholi(?:sm|cs?)(?! drink| beverage)|overdos(?:es?|ing)"
+    r"|(?:drug|substance|alcohol) (?:abuse|misuse|dependenc[ey])|(?:drug|substance) use",
 }
 # Words that declare a label only alone: not in "Death Eaters", "Blood Magic" or "Drug Abuse".
 _ALONE = {
@@ -60,40 +71,98 @@ _ALONE = {
     "abuse": r"abuse",
     "blood": r"blood",
     "underage": r"under ?age(?: sex)?",
-    "self-harm": r"cutting",
+    "self-harm": r"cutting|sh",
+    "sexual-assault": r"sa",
+    "eating-disorders": r"ed",
     "dying": r"dying",
     "mental-illness": r"anxiety",
     "childbirth": r"birth",
+    "war": r"wars?|combat|battles?",
+    "addiction": r"drugs|withdrawal|relapse",
 }
 _QUALIFIER = (
     r"implied|referenced|references?|past|mentions?|mentioned|discussions?|depictions?|graphic|non"
     r"|explicit|mild|minor|major|brief|heavy|some|slight|lots|a|lot|bit|little|of|to|for|tw|cw"
     r"|trigger|content|warnings?|canon|canonical|typical|temporary|attempted|off|screen|aftermath"
+    r"|on|page|themes?|scenes?|descriptions?|also|there|is|are|s|will|be|plenty|just|only"
 )
 _PHRASES = {label: re.compile(rf"\b(?:{words})\b(?! free)") for label, words in _ANYWHERE.items()}
 _WORDS = {
-    label: re.compile(rf"(?:(?:{_QUALIFIER}) )*(?:{words})(?: (?:{_QUALIFIER}))*")
+    label: re.compile(
+        rf"(?:(?:{_QUALIFIER}) )*+(?:{words})(?: (?:{_QUALIFIER}))*"
+        r"(?: (?:ahead|below|throughout|(?:in|at|near|towards) (?:this|the|later|chapter))\b.*)?"
+    )
     for label, words in _ALONE.items()
 }
-_CLAUSE_BREAK = re.compile(r" [-–—] |[;.]|\b(?:but|just|only)\b")
-_DENIAL = re.compile(
-    r"\b(?:no|nobody|never|without|zero|(?:not|isn t)(?! (?:\w+ )?(?:graphic|explicit|detailed)))\b"
-    r"(?! beta)"
+_ANY_PHRASE = re.compile(rf"\b(?:{'|'.join([*_ANYWHERE.values(), *_ALONE.values()])})\b")
+_CLAUSE_BREAK = re.compile(
+    r"(?:^|\s)[-–—*]\s|[,;.:!?|•()\[\]–—]|\b(?:but|except|though|if|unless)\b"
 )
+_ITEM_BREAK = re.compile(r"[/&+]|\b(?:and|plus|just|only)\b")
+# What stands before these words says where the list of warnings is, and is no part of an item.
+_LEAD_IN = re.compile(
+    r"^.*\b(?:contains?|includes?|features?|has|depicts|discusses|involves|deals? with"
+    r"|(?:warnings?|[tc]ws?|up|out) (?:for|about|of)) "
+)
+_DENIAL = (
+    r"\b(?:no|nobody|never|without|zero|free of|(?:not|(?:is|does|do|wo)n t)"
+    r"(?! (?:\w+ )?(?:graphic|explicit|detailed)))\b(?! beta)"
+)
+# A denial reaches over a few words, and along "or". It stops in "not for those upset by".
+_NEAR = r"(?: (?!(?:for|with|by|about|read|like|to|handle)\b)\w+){0,3}"
+_DENIED = re.compile(rf"{_DENIAL}(?:{_NEAR} n?or){{0,4}}{_NEAR} $")
+_ANY_DENIAL = re.compile(_DENIAL)
+_PET = re.compile(rf"\b{_ANIMAL} $")
+_BULLET = re.compile(r"\n(?:\s*[-*•–]|\n|(?=[^\n]{1,30}(?:\n|$)))")
+LONGEST_TAG = 200
 
 
-def author_tags(fields: Iterable[tuple[str, str]], subjects: list[str]) -> AuthorTags:
-    """From a tag block or, failing that, from metadata that holds an archive's warnings."""
-    values = [value for label, value in fields if _TAG_FIELD.search(label)]
+def author_tags(
+    fields: Iterable[tuple[str, str]], subjects: list[str], warnings: Iterable[str] = ()
+) -> AuthorTags:
+    """From a tag block or, failing that, from metadata that holds an archive's warnings.
+
+    `warnings` are the author's own sentences. Those that name a label count as tags.
+    """
+    values = [value for label, value in fields if is_tag_field(label)]
     if not values and any(map(_is_from_archive, subjects)):
         values = subjects
-    tags = (" ".join(tag.split()) for value in values for tag in value.split(","))
+    tags = [tag for value in values for tag in _tags_in(value)]
+    tags += [tag for text in warnings for tag in _tags_in(_BULLET.sub(",", text)) if labels_in(tag)]
     # Calibre can write the plugin's findings into a book's subjects. They are not the author's.
-    raw = tuple(dict.fromkeys(tag for tag in tags if tag and not tag.startswith("trigcore:")))
-    labels = {label for tag in raw for label in _labels(tag[:200])}
+    raw = tuple(dict.fromkeys(tag for tag in tags if not tag.startswith("trigcore:")))
+    labels = {label for tag in raw for label in labels_in(tag)}
     if "kidnapping" in labels:
         labels.add("abduction")
     return AuthorTags(raw, tuple(sorted(labels)), _stance(raw))
+
+
+def is_tag_field(label: str) -> bool:
+    return bool(_TAG_FIELD.search(label))
+
+
+def claimed_tags(value: str) -> str:
+    """A field without its denials, which a model would take for mentions."""
+    return ", ".join(tag for tag in _tags_in(value) if not _ANY_DENIAL.search(_words(tag)))
+
+
+def labels_in(tag: str) -> set[str]:
+    check_cancelled()
+    labels: set[str] = set()
+    for clause in _CLAUSE_BREAK.split(tag.casefold()):
+        # "No Rape/Non-Con" denies one thing twice, and "no smut/suicide" only the first of two.
+        found = [each for item in _ITEM_BREAK.split(clause) for each in _mentions(_words(item))]
+        denied = {label for label, is_denied in found if is_denied}
+        labels |= {label for label, _ in found} - denied
+    return labels
+
+
+def _tags_in(value: str) -> Iterator[str]:
+    return filter(None, (" ".join(tag.split()) for tag in value.split(",")))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _is_from_archive(tag: str) -> bool:
@@ -110,10 +179,15 @@ def _stance(
     return "tagged" if raw else "untagged"
 
 
-def _labels(tag: str) -> Iterator[str]:
-    for clause in _CLAUSE_BREAK.split(tag.casefold()):
-        words = " ".join(re.findall(r"\w+|[/&]", clause))
-        claimed = _DENIAL.split(words)[0]
-        yield from (label for label, phrase in _PHRASES.items() if phrase.search(claimed))
-        for item in re.split(r"[/&]|\band\b", claimed):
-            yield from (label for label, word in _WORDS.items() if word.fullmatch(item.strip()))
+def _mentions(item: str) -> Iterator[tuple[str, bool]]:
+    """Each label that the words name, and whether they deny it."""
+    if not _ANY_PHRASE.search(item):
+        return
+    for label, phrase in _PHRASES.items():
+        for match in phrase.finditer(item):
+            before = item[max(0, match.start() - LONGEST_TAG) : match.start()]
+            if not (label == "death" and match[0] == "dies" and _PET.search(before)):
+                yield label, bool(_DENIED.search(before))
+    if not _ANY_DENIAL.search(item):
+        for each in _LEAD_IN.sub("", item[-LONGEST_TAG:]).split(" or "):
+            yield from ((label, False) for label, word in _WORDS.items() if word.fullmatch(each))

@@ -1,0 +1,148 @@
+"""A page saved from any site: its story among the menus and comments, and what it lacks."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Container
+from itertools import accumulate, islice
+
+from trigcore.readers.blocks import Block, Book, assign, count_characters, count_words, is_prose
+from trigcore.readers.cancelling import check_cancelled
+from trigcore.readers.formats.html.page import SPOILER, Element, Page
+
+
+def _names(words: str) -> re.Pattern[str]:
+    """Matches a part of an id or a class, but not "has-comments" or "comments-open"."""
+    return re.compile(rf"(?<![a-z])(?<!has.)(?<!no.)(?<!with.)(?:{words})(?![a-z]|.open|.closed)")
+
+
+_COMMENTS = _names(r"comments?(?:list|area|body)?|reviews?|disqus|replies|respond")
+_MENUS = _names(
+    r"(?:site|page)?(?:header|footer)|nav(?:bar|igation)?|menu|sidebar|breadcrumbs?|banner"
+    r"|contentinfo|complementary|related|recommend\w*|similar|cookies?|consent|share|sharing"
+    r"|modal|popup|newsletter|masthead"
+)
+_MENU_TAGS = {"aside", "dialog", "footer", "form", "header", "menu", "nav"}
+ADVERTS = _names(r"ads?|advert\w*|adsbygoogle|sponsored|promo")
+_NOTES = re.compile(r"author.?s?.?notes?")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_SCRIPT_PROSE = re.compile(r"(?<![\w'’] )(?<![\w'’])(?:[A-Za-z][a-z'’]{0,20}+[,.;!?]?+ ){25,}+")
+_PAGE_OF_MANY = re.compile(r"(?:chapter|page) (\d{1,4}) (?:of|/) (\d{1,4})", re.I)
+_STATISTICS = re.compile(r"\bChapters: *(\d+).{0,20}\bWords: *([\d,]+)")
+# trafilatura cannot be stopped, so it gets no page that would take it long.
+LARGEST_PAGE = 3_000_000
+FEWEST_WORDS = 30
+
+
+def mark_surroundings(page: Page, markup: str) -> None:
+    """Sets aside what stands before and after the story. What stands within it is story."""
+    blocks = page.blocks
+    whole = _Prose(page)
+    for element in page.elements:
+        if _NOTES.search(element.names) and not whole.is_mostly_in(element):
+            assign("note", page.blocks_of(element))
+        elif ADVERTS.search(element.names) and not whole.is_mostly_in(element):
+            assign("aside", page.blocks_of(element))
+    named = _named_surroundings(page)
+    rest = [i for i, block in enumerate(blocks) if block.role == "story" and i not in named]
+    if not any(is_prose(blocks[index]) for index in rest):
+        return
+    is_from_web = bool(named or page.scripts) or page.outward_links > 2
+    if is_from_web and len({page.containers[index] for index in rest}) > 1:
+        rest = _main_text(page, markup, rest) or rest
+    prose = [index for index in rest if is_prose(blocks[index])] or rest
+    first, kept = prose[0], set(rest)
+    while first and blocks[first - 1].level:  # the story's own headings
+        first -= 1
+    outside = [*range(first), *range(prose[-1] + 1, len(blocks))]
+    assign("aside", (blocks[i] for i in outside if i not in kept and blocks[i].role == "story"))
+
+
+def report_missing_story(book: Book, page: Page) -> None:
+    story = [block for block in page.blocks if block.role == "story"]
+    shown = _letters("".join(block.text for block in page.blocks)) if page.scripts else ""
+    found = (match[0] for script in page.scripts for match in _SCRIPT_PROSE.finditer(script))
+    scripted = [text for text in islice(found, 2000) if _letters(text)[10:70] not in shown]
+    is_shell = page.scripts and count_words(filter(is_prose, story)) < FEWEST_WORDS
+    if is_shell or sum(map(len, scripted)) > count_characters(story):
+        page.unshown += scripted
+        book.report_unread(
+            "no-text",
+            "A script fills in this page, and its text was not saved. "
+            'Save it again as "Webpage, complete", or print it to PDF.',
+        )
+    for block in page.blocks:
+        if (count := _PAGE_OF_MANY.fullmatch(block.line)) and not block.level:
+            book.fields.append(("Chapters", count[2]))
+        elif len(block.text) < 600 and (count := _STATISTICS.search(block.text)):
+            book.fields += [("Chapters", count[1]), ("Words", count[2])]
+
+
+class _Prose:
+    """Running totals of the page's prose, to weigh any element at once."""
+
+    def __init__(self, page: Page, leaving: Container[int] = ()) -> None:
+        sizes = (
+            len(b.text) * (is_prose(b) and i not in leaving) for i, b in enumerate(page.blocks)
+        )
+        self._totals = [0, *accumulate(sizes)]
+
+    def is_mostly_in(self, element: Element) -> bool:
+        return 2 * (self._totals[element.end] - self._totals[element.first]) > self._totals[-1]
+
+
+def _named_surroundings(page: Page) -> set[int]:
+    """The indexes of the blocks that the page itself calls comments or menus."""
+    opening = next((i for i, block in enumerate(page.blocks) if not block.line), None)
+    if opening is None:
+        opening = next((i for i, block in enumerate(page.blocks) if is_prose(block)), 0)
+    found: set[int] = set()
+    for element in page.elements:
+        if _COMMENTS.search(element.names) and not element.first <= opening < element.end:
+            found.update(range(element.first, element.end))
+    uncommented = _Prose(page, found)
+    for element in page.elements:
+        is_menu = element.tag in _MENU_TAGS or _MENUS.search(element.names)
+        if is_menu and not uncommented.is_mostly_in(element):
+            found.update(range(element.first, element.end))
+    return found
+
+
+def _main_text(page: Page, markup: str, candidates: list[int]) -> list[int]:
+    """Those of the blocks that trafilatura takes for the main text, and those like them."""
+    if len(markup) > LARGEST_PAGE:
+        return []
+    # It can fetch pages too, which trigcore never asks, and warns that it could not use a proxy.
+    warnings.filterwarnings("ignore", module="urllib3.contrib.socks")
+    import trafilatura
+
+    text = _letters(trafilatura.extract(markup, include_comments=False, favor_recall=True) or "")
+    check_cancelled()
+    sizes: Counter[Element | None] = Counter()
+    found: Counter[Element | None] = Counter()
+    for index in candidates:
+        if is_prose(block := page.blocks[index]) and not block.is_link:
+            sizes[page.containers[index]] += len(block.text)
+            found[page.containers[index]] += len(block.text) * _is_in(block, text)
+    main = {box for box, size in found.items() if 2 * size > sizes[box]}
+    # It can settle on one section of several, so a box that is as long, or built alike, stays.
+    kinds = {_kind(box) for box in main}
+    main |= {
+        box
+        for box, size in sizes.items()
+        if 2 * size > found.total() or _kind(box) in kinds or (box and SPOILER.search(box.names))
+    }
+    main |= {box for box in page.containers if box and box.container in main and not box.names}
+    return [index for index in candidates if page.containers[index] in main]
+
+
+def _kind(box: Element | None) -> tuple[object, ...]:
+    return (box.tag, *(box.classes[:1] or [box.container])) if box else ()
+
+
+def _is_in(block: Block, letters: str) -> bool:
+    return _letters(block.text[:200])[:60] in letters
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).casefold()

@@ -1,0 +1,136 @@
+"""Signs that part of the story is not in the file, or is there only as pictures."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby, zip_longest
+
+from trigcore.readers.blocks import Book, assign, count_characters, count_words, has_prose, joined
+from trigcore.readers.story.sections import Section
+
+# What downloaders write where a chapter could not be fetched.
+_FAILED = re.compile(
+    r"\(CHAPTER ERROR\)|Traceback \(most recent call last\)|^HTTP Error \d{3}"
+    r"|^(?i:(?:error:? )?(?:failed|unable) to (?:download|fetch|load|get|retrieve) "
+    r"(?:the |this )?(?:chapter|page|content|http))|^This is a placeholder\. +Attempt to fetch"
+    r"|^(?i:\W?(?:this )?chapter (?:could not be|failed to) (?:download|fetch|load|retriev))",
+    re.M,
+)
+# What a site shows in place of a story.
+_GATE = re.compile(
+    r"this (?:work|story|page|chapter|blog|site|fiction) (?:could have|may contain|contains) "
+    r"(?:adult|mature|sensitive) content.{0,300}?\b(?:continue|proceed|agree|confirm)"
+    r"|only available to registered users|this (?:chapter|story|episode) is (?:locked|for subscri)"
+    r"|(?:log|sign) ?(?:in|up) to (?:continue|keep) reading|unlock this (?:chapter|episode)"
+    r"|(?:log in|sign in|subscribe) to (?:read|view) (?:this|the (?:rest|full))"
+    r"|(?:verify|confirm) (?:that )?you(?: are|.re) (?:a )?(?:human|over|at least|\d\d)"
+    r"|you must be (?:over |at least )?(?:18|21).{0,40}to (?:view|enter|read|continue|access)"
+    r"|checking your browser|enable javascript and cookies|we value your privacy"
+    r"|(?:we(?: and our partners)?|this (?:web)?site) uses? cookies"
+    r"|^\W*(?:error )?(?:404\W+(?:page )?not found|403\W+forbidden|429\W+too many|502\W+bad gate)",
+    re.I | re.S,
+)
+_COUNT = re.compile(r"\b(Chapters|Words|Word count):[\s,]*(\d[\d,]{0,10})", re.I)
+LONGEST_STAND_IN = 250
+CHARACTERS_A_WORD = 5.5
+# A book with fewer words than this for each picture tells its story in the pictures.
+WORDS_A_PICTURE = 20
+PICTURES_IN_A_ROW = 3
+
+
+def mark_stand_ins(book: Book, sections: list[Section]) -> None:
+    """Sets aside a downloader's error text, or a site's question, that took a chapter's place."""
+    is_short = count_words(book.blocks) <= LONGEST_STAND_IN
+    for section in sections:
+        if count_words(section.blocks) > LONGEST_STAND_IN:
+            continue
+        text = joined(section.blocks)
+        if _FAILED.search(text):
+            message = f"A chapter failed to download: {_place(section, book)}."
+        elif _GATE.search(text) and (is_short or section.title or section.blocks[0].opens_chapter):
+            message = "A site's page stands in for the story, or for part of it. Save it again."
+        else:
+            continue
+        book.report_unread("missing-chapter", message)
+        keeps_title = bool(section.title) and not is_short
+        assign("aside", section.blocks[keeps_title:])
+        section.blocks = section.blocks[:1]
+    if is_short and book.unread and _GATE.search(joined(book.blocks)):
+        assign("aside", book.blocks)
+
+
+def report_gaps(book: Book, sections: list[Section], chapters: int) -> None:
+    words = count_characters(book.blocks) / CHARACTERS_A_WORD
+    if blank := _blank_chapters(sections):
+        places = some_of([_place(section, book) for section in blank])
+        book.report_unread("missing-chapter", f"A chapter has a title but no text: {places}.")
+    if words < WORDS_A_PICTURE * book.pictures:
+        book.report_unread("no-text", "It is mostly pictures, which were not read.")
+    stated = _stated_counts(book)
+    if chapters < stated["chapters"]:
+        # Unmarked chapters can be miscounted, so then the length must be short as well.
+        is_marked = any(section.blocks[0].opens_chapter for section in sections)
+        is_short = words < 0.7 * stated["words"] if stated["words"] else chapters == 1
+        if is_marked or is_short:
+            message = f"The file holds {chapters} of the work's {stated['chapters']} chapters."
+            book.report_unread("excerpt", message)
+
+
+def has_run_of_pictures(is_picture: Iterable[bool]) -> bool:
+    """One or two pages in a row are illustrations. More carry story."""
+    return any(sum(run) >= PICTURES_IN_A_ROW for _, run in groupby(is_picture))
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+def _place(section: Section, book: Book) -> str:
+    """Never its title, which could spoil."""
+    if section.heading:
+        return section.heading.name
+    return book.files[section.blocks[0].page] if book.files else "one with no number"
+
+
+def _stated_counts(book: Book) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for label, value in book.fields:
+        for name, number in _COUNT.findall(f"{label}: {value[:500]}"):
+            key = "chapters" if name.lower() == "chapters" else "words"
+            counts[key] = max(counts[key], int(number.replace(",", "")))
+    return counts
+
+
+def _blank_chapters(sections: list[Section]) -> list[Section]:
+    told = {each.heading.name for each in sections if each.heading and not each.is_empty}
+    first_text = next(index for index, each in enumerate(sections) if not each.is_empty)
+    levels = {each.blocks[0].level for each in sections if each.title and has_prose(each.blocks)}
+    blank = []
+    for index, (section, after) in enumerate(zip_longest(sections, sections[1:])):
+        if not section.is_empty or not section.title:
+            continue
+        if section.blocks[0].opens_chapter:
+            blank.append(section)
+        elif section.kind == "chapter":
+            is_in_list = index < first_text or (after or sections[index - 1]).is_empty
+            is_in_list |= sections[index - 1].is_empty and sections[index - 1].kind == "chapter"
+            if _ends_chapter(after, section) and not (is_in_list and section.heading.name in told):
+                blank.append(section)
+        elif after and after.is_empty and not section.heading and index > first_text:
+            # One bare title may be a part's. Two files in a row, styled as the chapters, are not.
+            first, second = section.blocks[0], after.blocks[0]
+            if first.level == second.level in levels - {0} and first.page != second.page:
+                blank.append(section)
+    return blank
+
+
+def _ends_chapter(section: Section | None, chapter: Section) -> bool:
+    """Otherwise it is the chapter's own text, under a title or the author's own numbering."""
+    if section is None:
+        return True
+    if not section.heading or not chapter.heading:
+        return False
+    is_later = (section.heading.number or 0) > (chapter.heading.number or 0)
+    is_alike = section.blocks[0].level == chapter.blocks[0].level
+    is_next = section.kind == "chapter" and is_later and is_alike
+    return is_next or section.kind == "part" or section.heading.name == "Epilogue"
