@@ -346,3 +346,15 @@ def test_the_windows_launcher_quotes_its_paths():
 def test_a_profile_that_the_browser_would_not_read_is_refused(browser, platform):
     with pytest.raises(SetupError):
         manifest.locate(browser, Path("work"), platform)
+
+
+def test_a_pages_comment_makes_a_topic_only_possible(ask):
+    story = "".join(f"<p>On day {day} it rained. {CALM * 4}</p>" for day in range(12))
+    comment = "<p>This is like the one where they found a corpse in the hall.</p>"
+    page = (
+        f"<html><body><nav><a href='/'>Home</a></nav><article>{story}<p>He was stabbed.</p>"
+        f"</article><section id='comments'><div class='comment'>{comment}</div></section>"
+    )
+    [reply] = ask({"html": page, "avoid": ["death", "violence", "blood"]})
+    answers = [answer["status"] for answer in valid(reply)["avoid"].values()]
+    assert answers == ["possible", "found", "not found"]
