@@ -23,18 +23,27 @@ READING_STYLE = """<style>
 </style>"""
 
 
-def shoot_shelf(browser: Browser, paths: list[Path], model: str, work: Path, image: Path) -> None:
+def write_shelf(paths: list[Path], model: str, topics: str, work: Path) -> Path:
     # Copies, so that the page names no folder of this machine.
     for path in paths:
         (shutil.copytree if path.is_dir() else shutil.copy)(path, work / path.name)
     report = work / "shelf.html"
     command = [sys.executable, "-m", "trigcore", "tag", *(path.name for path in paths)]
-    options = ["--model", model, "--format", "html", "--quotes", "--output", str(report)]
+    options = ["--model", model, "--avoid", topics, "--no-profile", "--output", str(report)]
     if subprocess.run([*command, *options], cwd=work).returncode > 1:
         sys.exit("The shelf could not be tagged.")
+    return report
+
+
+def shoot_shelf(browser: Browser, report: Path, image: Path) -> None:
+    """Down to the end of the first row of books that hold a topic."""
     page = browser.open(report.as_uri()).page
-    page.set_viewport_size({"width": 1240, "height": 900})
-    page.screenshot(path=image)
+    page.set_viewport_size({"width": 1240, "height": 4000})
+    last = page.locator("section").last.locator("article").first
+    last.locator("h2").wait_for()
+    box = last.bounding_box()
+    shown = {"x": 0, "y": 0, "width": 1240, "height": box["y"] + box["height"] + 10}
+    page.screenshot(path=image, clip=shown)
 
 
 def shoot_extension(browser: Browser, topics: list[str], image: Path) -> None:
@@ -55,8 +64,9 @@ def shoot_extension(browser: Browser, topics: list[str], image: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="*", type=Path, help="books to shelve above stories/")
+    parser.add_argument("paths", nargs="*", type=Path, help="books to shelve beside stories/")
     parser.add_argument("--model", default="default")
+    parser.add_argument("--avoid", default="suicide,animal-death", help="for the shelf")
     parser.add_argument(
         "--topics", default="animal-death,blood,self-harm", help="for the extension"
     )
@@ -69,7 +79,8 @@ def main() -> None:
         TemporaryDirectory() as profile,
         launch(Path(profile), model, device_scale_factor=1.5) as browser,
     ):
-        shoot_shelf(browser, paths, model, Path(work), options.output / "shelf.png")
+        report = write_shelf(paths, model, options.avoid, Path(work))
+        shoot_shelf(browser, report, options.output / "shelf.png")
         shoot_extension(browser, options.topics.split(","), options.output / "extension.png")
 
 

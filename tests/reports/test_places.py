@@ -32,9 +32,9 @@ def test_a_place_is_named_as_the_book_names_it(names, expected):
     ("titles", "expected"),
     [
         ([None, "The Flood", "Ash"], "chapters 1-3"),
-        (["Chapter 1", "Chapter II: Ash", "III. The End"], "chapters 1-3"),
-        (["Prologue: She Dies", "Chapter 1: Ash", "Ebb"], "Prologue (5%); chapter 1 (15%); at 25%"),
-        (["I", "II", "I"], "chapter 1 (5%); chapter 2 (15%); chapter 1 (25%)"),
+        (["Chapter 1", "Chapter Two: Ash", "III. The End"], "chapters 1-3"),
+        (["Prologue: She Dies", "Chapter 1: Ash", "Ebb"], "Prologue; chapter 1; at 25% (from 5%)"),
+        (["I", "II", "I"], "at 5%, 15%, 25%"),
     ],
 )
 def test_without_names_a_position_is_used_only_where_the_headings_agree(titles, expected):

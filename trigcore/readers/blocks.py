@@ -73,6 +73,7 @@ class Book:
     """An EPUB's file for each page."""
     source_of: Callable[[list[Block]], Source] | None = None
     """Given the story's blocks, makes the map from its text back to the markup."""
+    author: str | None = None
 
     def move_asides(self) -> None:
         """Takes out of `blocks` whatever has been given a role other than story."""

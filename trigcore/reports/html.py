@@ -11,6 +11,7 @@ from string import Template
 from typing import Any, TextIO
 
 from trigcore.reports.answers import STANCES, closely_read, say_answer, searched_for
+from trigcore.reports.covers import thumbnail
 from trigcore.reports.places import Places
 from trigcore.reports.scenes import Skips, extent, graded_findings, join_passages, rank
 from trigcore.reports.terminal import counted, printable
@@ -131,6 +132,9 @@ def _book(result: Result, reading: dict[str, Any]) -> Iterator[str]:
 
 
 def _heading(result: Result) -> Iterator[str]:
+    if cover := thumbnail(result):
+        source = f"data:image/webp;base64,{b64encode(cover).decode()}"
+        yield f'<img class="cover" alt="" loading="lazy" src="{source}">'
     name = result.title or PurePath(result.id).name or result.id
     yield f"<header><h2>{_text(name)}</h2>"
     if result.author:

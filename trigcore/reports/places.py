@@ -21,8 +21,9 @@ class Places:
         passages = [passage for finding in findings for passage in finding.passages]
         self.names = {p.chapter: p.chapter_name for p in passages if p.chapter_name}
         """By the chapter's position."""
+        self._is_ambiguous = False
         if not self.names:
-            self.names = self._names_from_headings(passages)
+            self.names, self._is_ambiguous = _names_from_headings(passages)
 
     def percent(self, offset: int) -> int:
         return 100 * offset // self._characters
@@ -33,7 +34,10 @@ class Places:
         named = [self.names[p.chapter] for p in passages if p.chapter in self.names]
         unnamed = [self.percent(p.start) for p in passages if p.chapter not in self.names]
         parts = [*_join_names(dict.fromkeys(named)), _percentages(list(dict.fromkeys(unnamed)))]
-        return "; ".join(filter(None, parts))
+        start = (
+            f" (from {self.percent(passages[0].start)}%)" if named and self._is_ambiguous else ""
+        )
+        return "; ".join(filter(None, parts)) + start
 
     def of_finding(self, finding: Finding) -> str:
         aside = "in a note, summary or comment" * (finding.label in self._in_asides)
@@ -45,24 +49,23 @@ class Places:
         extent = f"at {first}%" if first == last else f"at {first}-{last}%"
         return f"{self.names[chapter]}, {extent}" if chapter in self.names else extent
 
-    def _names_from_headings(self, passages: Sequence[Passage]) -> dict[int, str]:
-        """For a result without chapter names. A position misleads where the book counts otherwise.
 
-        The heading alone would too, since its numbers may start again in each part.
-        """
-        firsts = {p.chapter: p for p in sorted(passages, key=lambda passage: -passage.start)}
-        labels = {n: label for n, p in firsts.items() if (label := _label_in(p.chapter_title))}
-        if all(label == f"Chapter {position}" for position, label in labels.items()):
-            return {position: f"Chapter {position}" for position in firsts}
-        return {n: f"{label} ({self.percent(firsts[n].start)}%)" for n, label in labels.items()}
-
-
-def _label_in(title: str | None) -> str | None:
-    heading = parse_heading(title or "")
-    if heading and heading.kind != "chapter":
-        return heading.label
-    number = parse_numeral(heading.label.split()[-1].upper() if heading else title or "")
-    return f"Chapter {number}" if number is not None else heading and heading.label
+def _names_from_headings(passages: Sequence[Passage]) -> tuple[dict[int, str], bool]:
+    """For a result without chapter names. Also whether they may be those of just one part."""
+    titles = {passage.chapter: passage.chapter_title or "" for passage in passages}
+    headings = {n: heading for n, title in titles.items() if (heading := parse_heading(title))}
+    extras = {n: heading.label for n, heading in headings.items() if heading.kind != "chapter"}
+    numbers = {
+        n: number
+        for n in titles.keys() - extras
+        if (number := headings[n].number if n in headings else parse_numeral(titles[n]))
+    }
+    shifts = {position - number for position, number in numbers.items()}
+    if shifts <= {0} and not extras:
+        return {position: f"Chapter {position}" for position in titles}, False
+    if len(shifts) > 1:  # the numbers start again in each part, whose name is not known
+        return extras, False
+    return extras | {n: f"Chapter {number}" for n, number in numbers.items()}, bool(shifts - {0})
 
 
 def _join_names(names: Iterable[str]) -> Iterable[str]:

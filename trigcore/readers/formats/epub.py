@@ -72,6 +72,7 @@ def parse(content: bytes) -> Book:
     _set_parts(files)
     _report_unread_files(book, files)
     book.title, book.subjects = package.title or book.title, package.subjects
+    book.author = package.author or book.author
     for description in package.descriptions:
         book.asides += aside_blocks([joined(read_page(description).blocks)], "note")
     return book

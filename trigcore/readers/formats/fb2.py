@@ -11,6 +11,7 @@ def parse(content: bytes) -> Book:
     writer = BlockWriter()
     book = Book(writer.blocks)
     depth = 0  # 1 in a body, and one more in each section
+    names: list[str] = []
     in_title = in_notes = in_blurb = False
     for kind, name, attributes, text in events(content, _SKIPPED):
         if kind == "text" and name in ("a", "sup") and depth:
@@ -24,6 +25,10 @@ def parse(content: bytes) -> Book:
             book.pictures += kind == "open" and depth > 0
         elif kind == "text" and name == "book-title":
             book.title = text
+        elif kind == "text" and name in ("first-name", "middle-name", "last-name"):
+            names.append(text)
+        elif (kind, name) == ("close", "author"):
+            book.author = book.author or " ".join(names)
         elif name in ("body", "section"):
             writer.end()
             depth += 1 if kind == "open" else -1

@@ -14,7 +14,7 @@ from trigcore.readers.formats.palm import Huffman, unpack_palmdoc
 
 _PAGE_BREAK = re.compile(r"<mbp:pagebreak[^<>]*>", re.I)
 _NONE = 0xFFFFFFFF
-_SUBJECT, _KF8_START, _TITLE = 105, 121, 503
+_AUTHOR, _SUBJECT, _KF8_START, _COVER, _TITLE = 100, 105, 121, 201, 503
 
 
 def parse(content: bytes) -> Book:
@@ -39,10 +39,18 @@ def parse(content: bytes) -> Book:
         _mark_page_titles(book.blocks)
     name = header[_number(header, 84) :][: _number(header, 88)]
     book.title = metadata.get(_TITLE, [name])[0].decode(encoding, "replace") or book.title
+    book.author = metadata.get(_AUTHOR, [b""])[0].decode(encoding, "replace")
     book.subjects = [subject.decode(encoding, "replace") for subject in metadata.get(_SUBJECT, [])]
     if len(text) < 0.99 * _number(header, 4):
         book.unread = InputError("missing-chapter", "The book is cut short.")
     return book
+
+
+def cover(content: bytes) -> bytes | None:
+    """The picture's file. The metadata gives its place among the book's pictures."""
+    records = _records(content)
+    places = _metadata(records[0]).get(_COVER)
+    return records[_number(records[0], 108) + int.from_bytes(places[0])] if places else None
 
 
 def _mark_page_titles(blocks: list[Block]) -> None:

@@ -32,6 +32,9 @@ class Entry(NamedTuple):
 @dataclass
 class Package:
     title: str | None = None
+    author: str | None = None
+    cover: str | None = None
+    """The picture's file."""
     subjects: list[str] = field(default_factory=list)
     descriptions: list[str] = field(default_factory=list)
     spine: list[SpineItem] = field(default_factory=list)
@@ -44,12 +47,15 @@ class Package:
 def read_package(archive: Archive) -> Package:
     path = _package_path(archive)
     package, items, order = Package(), {}, []
+    cover_id = None
     children = [0]  # how many child elements each open element has had
     for kind, name, attributes, text in events(archive.read(path)):
         if kind == "open":
             children[-1] += 1
             if name == "item":
                 items[attributes.get("id", "")] = attributes
+            elif name == "meta" and attributes.get("name") == "cover":
+                cover_id = attributes.get("content", "")
             elif name == "itemref":
                 order.append((attributes.get("idref", ""), (2 * children[-2], 2 * children[-1])))
             children.append(0)
@@ -57,6 +63,8 @@ def read_package(archive: Archive) -> Package:
             children.pop()
         elif name.lower() == "title":
             package.title = package.title or text
+        elif name.lower() == "creator":
+            package.author = package.author or text
         elif name.lower() == "subject":
             package.subjects.append(text.strip())
         elif name.lower() == "description":
@@ -69,6 +77,8 @@ def read_package(archive: Archive) -> Package:
         spine.setdefault(files.get(id, id), SpineItem(files.get(id, id), steps, is_picture))
     package.spine = list(spine.values())
     for id, item in items.items():
+        if id == cover_id or "cover-image" in item.get("properties", "").split():
+            package.cover = files[id]
         if "nav" in item.get("properties", "").split() or "dtbncx" in item.get("media-type", ""):
             package.contents = max(package.contents, _read_contents(archive, files[id]), key=len)
         elif "html" in item.get("media-type", "") and files[id] not in spine:

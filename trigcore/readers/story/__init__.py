@@ -49,7 +49,14 @@ def story_of(book: Book, id: str) -> Document:
         book.unread,
         aside_texts(book),
         book.source_of(book.blocks) if book.source_of else None,
+        author=_author(book),
     )
+
+
+def _author(book: Book) -> str | None:
+    in_fields = (value for label, value in book.fields if label.lower() == "author")
+    name = " ".join((book.author or next(in_fields, "")).split()).strip(" ,'")
+    return name if name not in ("", "Unknown") else None  # Calibre's word for no author
 
 
 def _mark_header(book: Book) -> None:

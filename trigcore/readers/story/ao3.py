@@ -77,6 +77,7 @@ def _mark_preface(book: Book) -> None:
         blocks[end] = blocks[end].cut(left)
     if end + 1 < len(blocks) and blocks[end].line and blocks[end + 1].line.startswith("by "):
         book.title = blocks[end].line
+        book.author = book.author or blocks[end + 1].line.removeprefix("by ")
         assign("aside", blocks[end : end + 2])
 
 

@@ -11,6 +11,7 @@ _START = re.compile(
 )
 _END = re.compile(rf"^[* ]{{0,9}}(?:END{_NAME}|End of (?:[Tt]he |this )?Project Gutenberg)", re.M)
 _TITLE = re.compile(r"^Title: *(.+)", re.M)
+_AUTHOR = re.compile(r"^Author: *(.+)", re.M)
 _MENTION = re.compile(r"gutenberg|\be-?(?:books?|texts?)\b", re.I)
 _CREDIT = re.compile(r"\s*(?:Produced|E-?text prepared|Transcribed) (?:by|from) .{0,250}\s*", re.S)
 # In characters. The licence has about 19,000, and so had the oldest headers.
@@ -27,8 +28,11 @@ def mark_gutenberg(book: Book) -> None:
                 _mark_licence(blocks[marker:])
             blocks.append(block.cut(0, start.end()))
             _mark_header(blocks[marker:])
-            if title := _TITLE.search(joined(blocks[max(marker, len(blocks) - 50) :])):
+            header = joined(blocks[max(marker, len(blocks) - 50) :])
+            if title := _TITLE.search(header):
                 book.title = book.title or title[1]
+            if author := _AUTHOR.search(header):
+                book.author = book.author or author[1]
             block = block.cut(start.end())
             marker, has_ended, is_inside = len(blocks), False, True
         if is_inside and marker == len(blocks) and _CREDIT.fullmatch(block.text):

@@ -70,7 +70,8 @@ class Site:
                 label, _, value = joined(page.blocks_of(row)).partition(":")
                 self._book.fields.append((label.strip(), value))
             if table.first and (title := page.blocks[table.first - 1]).level:
-                self._book.title, title.role = title.line.rpartition(" by ")[0], "aside"
+                self._book.title, _, self._book.author = title.line.rpartition(" by ")
+                title.role = "aside"
             assign("tags", page.blocks_of(table))
 
     def _take_ao3_tags(self, page: Page, tags: Element) -> None:
@@ -108,6 +109,8 @@ class Site:
                 assign("note", _still_story(outside_story(element.first, element.end)))
             elif element.tag == "h1" or {"title", "heading"} <= set(element.classes):
                 self._book.title = self._book.title or page.blocks[element.first].line
+            elif "byline" in element.classes and not self._book.author:
+                self._book.author = page.blocks[element.first].line.removeprefix("by ")
         if skin := next((element for element in page.elements if element.id == "workskin"), None):
             around = outside_story(0, skin.first) + outside_story(skin.end, len(page.blocks))
             assign("aside", (block for block in around if block.role != "tags"))
