@@ -1,10 +1,13 @@
 """Each format gives the story, whole, and the faults that have broken other readers do not."""
 
 import gzip
+import io
 import struct
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import books
 import pytest
@@ -13,7 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trigcore.document import Document, Unreadable
-from trigcore.readers import read_bytes
+from trigcore.errors import Cancelled
+from trigcore.readers import limits, read_bytes, unpacked_size
 from trigcore.readers.formats.palm import unpack_palmdoc
 
 
@@ -266,3 +270,100 @@ def test_plain_text_imports_no_other_format():
         "print({'ftfy', 'lxml', 'pypdfium2', 'pyromark'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"A", b"b.", b"set()"]
+
+
+def test_stray_bytes_and_mojibake_are_mended():
+    text = "“He’d gone,” she said at the café.\n"
+    assert read(text.encode().replace("é".encode(), b"\xe9"), "a.txt").text == text
+    assert read(text.encode().decode("latin-1"), "a.txt").text == text
+
+
+@pytest.mark.parametrize("suffix", sorted(FORMATS))
+def test_a_zip_of_one_book_is_that_book(suffix):
+    files = {f"Mill/a.{suffix}": FORMATS[suffix](), "Mill/cover.jpg": "", "__MACOSX/._a.txt": ""}
+    assert read(zipped(files), "a.zip").text.split() == WORDS
+
+
+def test_an_epub_zipped_with_its_folder_is_read():
+    epub = zipfile.ZipFile(io.BytesIO(books.epub()))
+    files = {f"Mill.epub/{name}": epub.read(name) for name in epub.namelist()}
+    assert read(zipped(files), "a.zip").text.split() == WORDS
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("<p>He drowned<a href='#n'>[1]</a> there.", "a.html"),
+        ("<p>He drowned<span class='linenum'>15</span> there.", "a.html"),
+        ("<p><img alt='H' src='h.png'>e <ruby>drowned<rp>(<rt>sank</ruby> there.", "a.html"),
+        ("<p data-a='1>2' hidden-x>He drowned <my-tag loading>there</my-tag>.", "a.html"),
+        ("He drowned[^1] there.\n\n[^1]: ", "a.md"),
+        (r"{\rtf1 He drowned{\super 1} there.}", "a.rtf"),
+        ("<FictionBook><body><p>He drowned<a>[1]</a> there.</p></body></FictionBook>", "a.fb2"),
+        (
+            books.docx_of(
+                '<w:p><w:r><w:t>He drowned</w:t></w:r><w:r><w:vertAlign w:val="superscript"/>'
+                "<w:t>1</w:t></w:r><w:r><w:t> there.</w:t></w:r></w:p>"
+            ),
+            "a.docx",
+        ),
+        (
+            books.pdf_of(
+                [[(10, 60, 700, "He drowned"), (6, 113, 703, "1"), (10, 120, 700, "there.")]]
+            ),
+            "a.pdf",
+        ),
+    ],
+    ids=lambda value: value if len(value) < 9 else "",
+)
+def test_no_number_or_gloss_joins_a_word(content, name):
+    assert read(content, name).text.split() == ["He", "drowned", "there."]
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        (["She feared self-", "harm most."], "self-harm most"),
+        (["He was a self-", "ish man."], "selfish man"),
+        (["To-day, and to-", "day only."], "and to-day only"),
+        (["The blood was shed. Bloodshed! Such blood-", "shed."], "Such bloodshed."),
+    ],
+)
+def test_pdf_keeps_only_a_hyphen_that_belongs_to_the_word(lines, text):
+    for pages in ([[0, 1]], [[0], [1]]):
+        placed = [[(10, 60, 700 - 12 * n, lines[n]) for n in each] for each in pages]
+        assert text in read(books.pdf_of(placed), "a.pdf").text
+
+
+@pytest.mark.parametrize(("cap", "rest", "text"), [("T", "he", "The"), ("A", "man", "A man")])
+def test_a_pdf_drop_cap_joins_its_line(cap, rest, text):
+    lines = [(30, 60, 688, cap), (10, 90, 700, f"{rest} came,"), (10, 90, 688, "and the man left.")]
+    assert read(books.pdf_of([lines]), "a.pdf").text.startswith(f"{text} came,")
+
+
+@pytest.mark.parametrize("suffix", sorted(FORMATS))
+def test_reading_stops_when_it_is_cancelled(suffix):
+    class SetAtSecondLook(Event):
+        def is_set(self):
+            was_set = super().is_set()
+            self.set()
+            return was_set
+
+    with pytest.raises(Cancelled):
+        read_bytes(FORMATS[suffix](), f"a.{suffix}", cancel=SetAtSecondLook())
+
+
+@pytest.mark.parametrize("suffix", sorted(FORMATS.keys() - {"pdf"}))
+def test_a_flood_of_tiny_paragraphs_is_refused(monkeypatch, suffix):
+    monkeypatch.setattr(limits, "FREE_PARAGRAPHS", 100)
+    assert failure(FORMATS[suffix]({"One": ["No."] * 2000}), f"a.{suffix}").code == "too-large"
+    assert read(FORMATS[suffix]({"One": ["Not for a good while yet."] * 2000}), f"a.{suffix}")
+
+
+def test_the_unpacked_size_is_known_before_reading():
+    long = {"One": ["Not for a while."] * 100_000}
+    text = books.txt(long)
+    assert unpacked_size(text) == unpacked_size(gzip.compress(text)) == len(text)
+    assert unpacked_size(gzip.compress(text) + gzip.compress(b"")) > 1_000_000
+    assert len(text) < unpacked_size(books.epub(long)) < 2 * len(text)
+    assert unpacked_size(b"PK\x03\x04 damaged") == 12

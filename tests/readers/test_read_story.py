@@ -316,3 +316,31 @@ def test_tags_map_to_labels(tag, labels):
 
 def test_the_calibre_plugins_tags_are_not_taken_for_the_authors():
     assert author_tags([], ["Major Character Death", "trigcore: racism"]).labels == ("death",)
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "expected"),
+    [
+        (
+            ["Prologue", ..., "Chapter One", ..., "CHAPTER II: Ash", ...],
+            "Prologue|Chapter 1|Chapter 2",
+        ),
+        (["Part One", "Chapter 1", ..., "Part Two", "Chapter 2", ...], "Chapter 1|Chapter 2"),
+        (
+            ["First Part", "I", ..., "II", ..., "Part the Second", "I", ..., "Epilogue", ...],
+            "Part 1, chapter 1|Part 1, chapter 2|Part 2, chapter 1|Epilogue",
+        ),
+        (
+            ["Book 1: Chapter 1", ..., "Book 2: Chapter 1", ...],
+            "Book 1, chapter 1|Book 2, chapter 1",
+        ),
+        (["Day One", ..., "Day Two", ..., "Day Three", ...], "Day 1|Day 2|Day 3"),
+        (["## 1. Ash", ..., "## 2. Rain", ...], "Chapter 1|Chapter 2"),
+        (["## Room 101", ..., "## Rain", ...], "-|-"),
+        (["I", ..., "II", ..., "III", ...] * 2, "-|-|-|-|-|-"),
+        (["I", "I", ..., "II", ..., "II", "I", ..., "III", ...], "Chapter 1|Chapter 2|Chapter 3"),
+    ],
+)
+def test_chapters_are_named_as_the_book_numbers_them(paragraphs, expected):
+    chapters = read(text_of(*paragraphs), "a.md").chapters
+    assert "|".join(chapter.name or "-" for chapter in chapters) == expected

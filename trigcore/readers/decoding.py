@@ -32,7 +32,7 @@ def encoding_of(head: bytes) -> str:
 def decode(content: bytes, encoding: str | None = None) -> str:
     """A byte that the encoding does not allow is read as Windows-1252. Mojibake is mended."""
     text = content.decode(encoding or encoding_of(content), _STRAY_BYTES)
-    if text.isascii() or not any(sign in text for sign in _MOJIBAKE):
+    if text.isascii() or not any(sign[0] in text and sign in text for sign in _MOJIBAKE):
         return text
     import ftfy
 

@@ -12,9 +12,9 @@ LINE_LENGTH = 150_000_000
 NESTING = 1000
 OPEN_TAGS = 50_000
 """Old pages leave a `font` open in every paragraph, so these may go far deeper than boxes."""
-# A paragraph takes about 300 bytes, so this keeps memory within 30 times the text.
+# A paragraph takes about 400 bytes, so this keeps memory within 30 times the text.
 FREE_PARAGRAPHS = 20_000
-CHARACTERS_A_PARAGRAPH = 12
+CHARACTERS_A_PARAGRAPH = 16
 
 
 def check_file_size(size: int) -> None:

@@ -179,7 +179,8 @@ def _report_unread_files(book: Book, files: list[_File]) -> None:
     if bare:
         names = some_of([file.name for file in bare])
         book.report_unread("missing-chapter", f"These chapters' files hold no text: {names}.")
-    pages = [file.is_picture for file in files if file.is_picture or file.blocks]
+    # The first page is the cover.
+    pages = [file.is_picture for file in files if file.is_picture or file.blocks][1:]
     is_mostly_pictures = sum(pages) > max(2, len(pages) / 2) and (
         sum(pages) * CHARACTERS_A_PAGE > count_characters(book.blocks)
     )

@@ -29,7 +29,9 @@ _EXTENSIONS = (
 
 def parse(content: bytes) -> Book:
     text = read_lines(content).replace("\xa0", " ")
-    limits.check_paragraphs(text.count("\n") - text.count("\n\n"), len(text))
+    # The parser holds a node for each line and each emphasis, as large as a paragraph's.
+    marks = sum(map(text.count, "*_[>")) // 2
+    limits.check_paragraphs(max(text.count("\n") - text.count("\n\n"), marks), len(text))
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
         found = {label.lower(): value for label, value in _FIELD.findall(front[1])}

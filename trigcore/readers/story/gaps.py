@@ -5,7 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby, zip_longest
 
-from trigcore.readers.blocks import Book, assign, count_characters, count_words, has_prose, joined
+from trigcore.readers.blocks import (
+    Block,
+    Book,
+    assign,
+    count_characters,
+    count_words,
+    has_prose,
+    is_prose,
+    joined,
+)
 from trigcore.readers.story.sections import Section
 
 # What downloaders write where a chapter could not be fetched.
@@ -16,22 +25,29 @@ _FAILED = re.compile(
     r"|^(?i:\W?(?:this )?chapter (?:could not be|failed to) (?:download|fetch|load|retriev))",
     re.M,
 )
-# What a site shows in place of a story.
-_GATE = re.compile(
-    r"this (?:work|story|page|chapter|blog|site|fiction) (?:could have|may contain|contains) "
-    r"(?:adult|mature|sensitive) content.{0,300}?\b(?:continue|proceed|agree|confirm)"
-    r"|only available to registered users|this (?:chapter|story|episode) is (?:locked|for subscri)"
-    r"|(?:log|sign) ?(?:in|up) to (?:continue|keep) reading|unlock this (?:chapter|episode)"
-    r"|(?:log in|sign in|subscribe) to (?:read|view) (?:this|the (?:rest|full))"
-    r"|(?:verify|confirm) (?:that )?you(?: are|.re) (?:a )?(?:human|over|at least|\d\d)"
-    r"|you must be (?:over |at least )?(?:18|21).{0,40}to (?:view|enter|read|continue|access)"
-    r"|checking your browser|enable javascript and cookies|we value your privacy"
-    r"|(?:we(?: and our partners)?|this (?:web)?site) uses? cookies"
-    r"|^\W*(?:error )?(?:404\W+(?:page )?not found|403\W+forbidden|429\W+too many|502\W+bad gate)",
-    re.I | re.S,
+# What a site shows where it holds back the rest.
+_WALL = re.compile(
+    r"only available to registered users|this (?:chapter|story|episode) is (?:locked|for subscri)"
+    r"|(?:(?:log|sign) ?(?:in|up)|subscribe|register) to (?:(?:continue|keep) reading"
+    r"|(?:read|view) (?:this (?:chapter|story|post|work)|the (?:rest|full)))"
+    r"|unlock this (?:chapter|episode)|this post is for pa(?:id|ying) subscribers",
+    re.I,
 )
+# What a site asks before it shows anything.
+_GATE = re.compile(
+    r"(?:could have|may contain|contains) (?:adult|mature|sensitive) content"
+    r"|(?:verify|confirm) (?:that )?you(?: are|.re) (?:a )?(?:human|over|at least|\d\d)"
+    r"|you (?:must be|are) (?:over |at least )?(?:18|21)\b|are you (?:over |at least )?(?:18|21)\b"
+    r"|checking your browser|enable javascript|value your privacy|(?:uses?|accept(?: all)?) cookies"
+    r"|^\W*(?:error )?(?:404\W+(?:page )?not found|403\W+forbidden|429\W+too many|502\W+bad gate)",
+    re.I,
+)
+_SPEECH = re.compile(r"\s*[\"“‘']")
 _COUNT = re.compile(r"\b(Chapters|Words|Word count):[\s,]*(\d[\d,]{0,10})", re.I)
+# In words.
 LONGEST_STAND_IN = 250
+LONGEST_TEASER = 50
+LONGEST_NOTICE = 800  # in characters
 CHARACTERS_A_WORD = 5.5
 # A book with fewer words than this for each picture tells its story in the pictures.
 WORDS_A_PICTURE = 20
@@ -39,24 +55,37 @@ PICTURES_IN_A_ROW = 3
 
 
 def mark_stand_ins(book: Book, sections: list[Section]) -> None:
-    """Sets aside a downloader's error text, or a site's question, that took a chapter's place."""
-    is_short = count_words(book.blocks) <= LONGEST_STAND_IN
+    """Sets aside a downloader's error text, or a site's question, that took the story's place."""
     for section in sections:
-        if count_words(section.blocks) > LONGEST_STAND_IN:
-            continue
-        text = joined(section.blocks)
-        if _FAILED.search(text):
-            message = f"A chapter failed to download: {_place(section, book)}."
-        elif _GATE.search(text) and (is_short or section.title or section.blocks[0].opens_chapter):
-            message = "A site's page stands in for the story, or for part of it. Save it again."
-        else:
-            continue
-        book.report_unread("missing-chapter", message)
-        keeps_title = bool(section.title) and not is_short
-        assign("aside", section.blocks[keeps_title:])
-        section.blocks = section.blocks[:1]
-    if is_short and book.unread and _GATE.search(joined(book.blocks)):
-        assign("aside", book.blocks)
+        is_short = count_words(section.blocks) <= LONGEST_STAND_IN
+        if is_short and _FAILED.search(joined(section.blocks)):
+            place = _place(section, book)
+            book.report_unread("missing-chapter", f"A chapter failed to download: {place}.")
+            assign("aside", section.blocks[bool(section.title) :])
+            section.blocks = section.blocks[:1]
+    endings = [block for section in sections for block in section.blocks[-3:]]
+    if _saying(_WALL, endings + [block for block in book.asides if block.role == "aside"]):
+        book.report_unread("missing-chapter", "The site held back the story, or part of it.")
+    is_short = count_words(book.blocks) <= LONGEST_STAND_IN
+    if is_short and (questions := _saying(_GATE, book.blocks) + _saying(_WALL, book.blocks)):
+        others = (block for block in book.blocks if is_prose(block) and block not in questions)
+        if count_words(others) <= LONGEST_TEASER:
+            message = (
+                "This is a site's question, not the story. Answer it, and save the page again."
+            )
+            book.report_unread("missing-chapter", message)
+            assign("aside", book.blocks)
+
+
+def _saying(words: re.Pattern[str], blocks: list[Block]) -> list[Block]:
+    """The blocks that hold a site's notice. A character who speaks the same words is no site."""
+    return [
+        block
+        for block in blocks
+        if len(block.text) < LONGEST_NOTICE
+        and words.search(block.text)
+        and not _SPEECH.match(block.text)
+    ]
 
 
 def report_gaps(book: Book, sections: list[Section], chapters: int) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Literal
 
 from trigcore.document import AuthorTags
@@ -60,7 +61,8 @@ _ANYWHERE = {
     "classism": r"classis[mt]",
     "misogyny": r"misogyn(?:y|ist|istic)",
     "animal-cruelty": r"animal (?:cruelty|abuse|harm|neglect)|(?:cruelty|harm) to animals",
-    "war": r"world war|(?<!america )civil war|war (?:crimes?|zones?|trauma)|wartime|warfare",
+    "war": r"world war|(?:american|spanish|english) civil war|war (?:crimes?|zones?|trauma)"
+    r"|wartime|warfare|wwii?|ww[12]",
     "addiction": r"addict(?:s|ed|ions?)?|alcoholi(?:sm|cs?)(?! drink| beverage)|overdos(?:es?|ing)"
     r"|(?:drug|substance|alcohol) (?:abuse|misuse|dependenc[ey])|(?:drug|substance) use",
 }
@@ -86,15 +88,7 @@ _QUALIFIER = (
     r"|trigger|content|warnings?|canon|canonical|typical|temporary|attempted|off|screen|aftermath"
     r"|on|page|themes?|scenes?|descriptions?|also|there|is|are|s|will|be|plenty|just|only"
 )
-_PHRASES = {label: re.compile(rf"\b(?:{words})\b(?! free)") for label, words in _ANYWHERE.items()}
-_WORDS = {
-    label: re.compile(
-        rf"(?:(?:{_QUALIFIER}) )*+(?:{words})(?: (?:{_QUALIFIER}))*"
-        r"(?: (?:ahead|below|throughout|(?:in|at|near|towards) (?:this|the|later|chapter))\b.*)?"
-    )
-    for label, words in _ALONE.items()
-}
-_ANY_PHRASE = re.compile(rf"\b(?:{'|'.join([*_ANYWHERE.values(), *_ALONE.values()])})\b")
+_WHERE = r"(?:ahead|below|throughout|(?:in|at|near|towards) (?:this|the|later|chapter))\b.*"
 _CLAUSE_BREAK = re.compile(
     r"(?:^|\s)[-–—*]\s|[,;.:!?|•()\[\]–—]|\b(?:but|except|though|if|unless)\b"
 )
@@ -181,13 +175,25 @@ def _stance(
 
 def _mentions(item: str) -> Iterator[tuple[str, bool]]:
     """Each label that the words name, and whether they deny it."""
-    if not _ANY_PHRASE.search(item):
-        return
-    for label, phrase in _PHRASES.items():
+    for label, phrase in _phrases().items():
         for match in phrase.finditer(item):
             before = item[max(0, match.start() - LONGEST_TAG) : match.start()]
             if not (label == "death" and match[0] == "dies" and _PET.search(before)):
                 yield label, bool(_DENIED.search(before))
     if not _ANY_DENIAL.search(item):
         for each in _LEAD_IN.sub("", item[-LONGEST_TAG:]).split(" or "):
-            yield from ((label, False) for label, word in _WORDS.items() if word.fullmatch(each))
+            if (match := _lone_word().fullmatch(each)) and match.lastindex:
+                yield list(_ALONE)[match.lastindex - 1], False
+
+
+# These take longer to compile than a short story takes to read, and most stories have no tags.
+@cache
+def _phrases() -> dict[str, re.Pattern[str]]:
+    return {label: re.compile(rf"\b(?:{words})\b(?! free)") for label, words in _ANYWHERE.items()}
+
+
+@cache
+def _lone_word() -> re.Pattern[str]:
+    """It has one group for each label of `_ALONE`."""
+    words = "|".join(f"({words})" for words in _ALONE.values())
+    return re.compile(rf"(?:(?:{_QUALIFIER}) )*+(?:{words})(?: (?:{_QUALIFIER}))*(?: {_WHERE})?")

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import islice
 
 from trigcore.readers import limits
 from trigcore.readers.blocks import Block, Book, aside_blocks, count_words
 from trigcore.readers.decoding import decode_markup
-from trigcore.readers.formats.html.page import Element, Page, is_small, read_page
+from trigcore.readers.formats.html.page import Element, Page, read_page
 from trigcore.readers.formats.html.places import SourceMap, SourcePage
 from trigcore.readers.formats.html.sites import Site
 from trigcore.readers.formats.html.web import (
-    ADVERTS,
     FEWEST_WORDS,
+    is_beside_story,
     mark_surroundings,
     report_missing_story,
 )
@@ -105,8 +104,7 @@ class BookReader:
 
     def _read_frame(self, frame: Element, name: str, depth: int, is_story: bool) -> list[Block]:
         link = frame.attributes.get("src") or frame.attributes.get("data") or ""
-        names = " ".join(each.names for each in islice(frame.outwards(), 3))
-        is_story &= not (ADVERTS.search(names) or frame.is_hidden or is_small(frame))
+        is_story &= not is_beside_story(frame)
         if written := frame.attributes.get("srcdoc"):
             found: tuple[str, str] | None = (name, written)
         elif found := self._fetch(name, link) if link and self._fetch else None:

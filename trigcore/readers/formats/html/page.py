@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from trigcore.readers import limits
 from trigcore.readers.blocks import NOTE_NUMBER, Block, BlockWriter
+from trigcore.readers.cancelling import check_cancelled
 from trigcore.readers.formats.html.markup import parse_markup
 from trigcore.readers.formats.html.speech import ELEMENTS, Speech
 
@@ -39,6 +40,7 @@ _DROP_CAP = re.compile(r"[\"'“‘]?[A-Z]")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
 _BREAK = "\0"  # stands for <br> while the markup's own line ends become spaces
 LONGEST_MARKER = 12
+MOST_RUNS = 20
 SMALLEST_PICTURE = 100
 
 
@@ -71,9 +73,6 @@ class Element:
         style = self.attributes.get("style")
         return "hidden" in self.attributes or bool(style and _DISPLAY_NONE.search(style))
 
-    def holds(self, other: "Element") -> bool:
-        return self is not other and self.first <= other.first and other.end <= self.end
-
     def outwards(self) -> Iterator["Element"]:
         element: Element | None = self
         while element:
@@ -100,6 +99,7 @@ class Page:
     outward_links: int = 0
 
     def blocks_of(self, element: Element) -> list[Block]:
+        check_cancelled()
         return self.blocks[element.first : element.end]
 
 
@@ -216,10 +216,9 @@ class PageReader:
         attributes = element.attributes
         if "title" in attributes:
             self._describe(attributes["title"])
-        if run == len(self._runs):
-            return
-        text = "".join(self._runs[run:])
-        if len(text) <= 2 * LONGEST_MARKER and self._is_marker(element, text, run):
+        # Tags left open can each hold all the rest, and are neither a marker nor a link.
+        text = "".join(self._runs[run:]) if len(self._runs) - run <= MOST_RUNS else ""
+        if 0 < len(text) <= 2 * LONGEST_MARKER and self._is_marker(element, text, run):
             self._take(run)
         elif element.is_hidden and element.tag != "embed" and not SPOILER.search(element.names):
             self.page.unshown.append(self._take(run))

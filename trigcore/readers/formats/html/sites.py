@@ -178,15 +178,10 @@ def _is_spoiler_box(page: Page, box: Element) -> bool:
     """FanFicFare gives a site's spoiler boxes the class of a note."""
     if _NOTE_LABEL.match(page.blocks[box.first].text[:60]):
         return False
-    is_amid_story = has_prose(_still_story(page.blocks[: box.first])) and has_prose(
-        page.blocks[box.end : box.end + 1]
-    )
-    inner = (element for element in page.elements if box.holds(element))
-    return (
-        is_amid_story
-        or bool(SPOILER.search(page.blocks[box.first].line))
-        or any(SPOILER.search(element.names) for element in inner)
-    )
+    before, after = page.blocks[box.first - 1 : box.first], page.blocks[box.end : box.end + 1]
+    names = (each.names for each in page.containers[box.first : box.end] if each)
+    is_named = any(map(SPOILER.search, (page.blocks[box.first].line, *names)))
+    return is_named or (has_prose(_still_story(before)) and has_prose(after))
 
 
 def _ao3_stories(page: Page) -> list[Element]:

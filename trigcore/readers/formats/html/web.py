@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 
 from trigcore.readers.blocks import Block, Book, assign, count_characters, count_words, is_prose
 from trigcore.readers.cancelling import check_cancelled
-from trigcore.readers.formats.html.page import SPOILER, Element, Page
+from trigcore.readers.formats.html.page import SPOILER, Element, Page, is_small
 
 
 def _names(words: str) -> re.Pattern[str]:
@@ -23,7 +23,7 @@ _MENUS = _names(
     r"|modal|popup|newsletter|masthead"
 )
 _MENU_TAGS = {"aside", "dialog", "footer", "form", "header", "menu", "nav"}
-ADVERTS = _names(r"ads?|advert\w*|adsbygoogle|sponsored|promo")
+_ADVERTS = _names(r"ads?|advert\w*|adsbygoogle|sponsored|promo")
 _NOTES = re.compile(r"author.?s?.?notes?")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _SCRIPT_PROSE = re.compile(r"(?<![\w'’] )(?<![\w'’])(?:[A-Za-z][a-z'’]{0,20}+[,.;!?]?+ ){25,}+")
@@ -41,7 +41,7 @@ def mark_surroundings(page: Page, markup: str) -> None:
     for element in page.elements:
         if _NOTES.search(element.names) and not whole.is_mostly_in(element):
             assign("note", page.blocks_of(element))
-        elif ADVERTS.search(element.names) and not whole.is_mostly_in(element):
+        elif _ADVERTS.search(element.names) and not whole.is_mostly_in(element):
             assign("aside", page.blocks_of(element))
     named = _named_surroundings(page)
     rest = [i for i, block in enumerate(blocks) if block.role == "story" and i not in named]
@@ -56,6 +56,13 @@ def mark_surroundings(page: Page, markup: str) -> None:
         first -= 1
     outside = [*range(first), *range(prose[-1] + 1, len(blocks))]
     assign("aside", (blocks[i] for i in outside if i not in kept and blocks[i].role == "story"))
+
+
+def is_beside_story(frame: Element) -> bool:
+    """Whether a frame is an advert or a widget, by what it and the boxes around it are called."""
+    boxes = [each for each in islice(frame.outwards(), 3) if each.tag != "body"]
+    is_named = any(_is_menu(box) or _ADVERTS.search(box.names) for box in boxes)
+    return is_named or frame.is_hidden or is_small(frame)
 
 
 def report_missing_story(book: Book, page: Page) -> None:
@@ -91,6 +98,10 @@ class _Prose:
         return 2 * (self._totals[element.end] - self._totals[element.first]) > self._totals[-1]
 
 
+def _is_menu(element: Element) -> bool:
+    return element.tag in _MENU_TAGS or bool(_MENUS.search(element.names))
+
+
 def _named_surroundings(page: Page) -> set[int]:
     """The indexes of the blocks that the page itself calls comments or menus."""
     opening = next((i for i, block in enumerate(page.blocks) if not block.line), None)
@@ -102,8 +113,7 @@ def _named_surroundings(page: Page) -> set[int]:
             found.update(range(element.first, element.end))
     uncommented = _Prose(page, found)
     for element in page.elements:
-        is_menu = element.tag in _MENU_TAGS or _MENUS.search(element.names)
-        if is_menu and not uncommented.is_mostly_in(element):
+        if _is_menu(element) and not uncommented.is_mostly_in(element):
             found.update(range(element.first, element.end))
     return found
 
