@@ -1,6 +1,7 @@
 """Retakes the screenshots in docs/images. Needs `chromium` on PATH and the `test` extra."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from trigcore.profile import PATH_VARIABLE
 from trigcore.readers import read_bytes
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -29,7 +31,7 @@ def write_shelf(paths: list[Path], model: str, topics: str, work: Path) -> Path:
         (shutil.copytree if path.is_dir() else shutil.copy)(path, work / path.name)
     report = work / "shelf.html"
     command = [sys.executable, "-m", "trigcore", "tag", *(path.name for path in paths)]
-    options = ["--model", model, "--avoid", topics, "--no-profile", "--output", str(report)]
+    options = ["--model", model, "--avoid", topics, "--output", str(report)]
     if subprocess.run([*command, *options], cwd=work).returncode > 1:
         sys.exit("The shelf could not be tagged.")
     return report
@@ -74,14 +76,13 @@ def main() -> None:
     options = parser.parse_args()
     model = str(Path(options.model).resolve()) if Path(options.model).is_dir() else options.model
     paths = [*(path.resolve() for path in options.paths), ROOT / "stories"]
-    with (
-        TemporaryDirectory() as work,
-        TemporaryDirectory() as profile,
-        launch(Path(profile), model, device_scale_factor=1.5) as browser,
-    ):
+    with TemporaryDirectory() as work, TemporaryDirectory() as browser_profile:
+        # The user's own profile is neither shown nor changed.
+        os.environ[PATH_VARIABLE] = str(Path(work, "profile.toml"))
         report = write_shelf(paths, model, options.avoid, Path(work))
-        shoot_shelf(browser, report, options.output / "shelf.png")
-        shoot_extension(browser, options.topics.split(","), options.output / "extension.png")
+        with launch(Path(browser_profile), model, device_scale_factor=1.5) as browser:
+            shoot_shelf(browser, report, options.output / "shelf.png")
+            shoot_extension(browser, options.topics.split(","), options.output / "extension.png")
 
 
 if __name__ == "__main__":

@@ -56,7 +56,9 @@ class Question:
         minds = self._minds or dict.fromkeys(result.avoid, "minor")
         if not minds:
             return result
-        return replace(result, avoid={t: self._answer(result, t, minds[t]) for t in minds})
+        quick = {topic for topic, earlier in result.avoid.items() if earlier.quick}
+        avoid = {t: replace(self._answer(result, t, minds[t]), quick=t in quick) for t in minds}
+        return replace(result, avoid=avoid)
 
     def failure(self, id: str, error: InputError, tags: AuthorTags = UNTAGGED) -> Result:
         """The result of an input that could not be assessed."""

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from trigcore.errors import SetupError
 from trigcore.frontends.cli import app
+from trigcore.result import Result
 
 OLD = Path(__file__).with_name("results-0.1.jsonl")
 GRIM = book(
@@ -78,6 +79,12 @@ def test_only_what_the_run_asked_about_counts_as_read_closely(store, tmp_path):
             for each in answers(source, "--avoid", "death,blood")
         ]
         assert quick == [["blood"], [], ["death", "blood"]]
+
+
+def test_answering_again_does_not_make_a_quick_reading_a_close_one(store):
+    line = report(store(book("A")), "--avoid", "death", "--format", "jsonl").stdout
+    (again,) = asked([Result.from_dict(json.loads(line))], death="graphic")
+    assert again.avoid["death"].quick
 
 
 def test_with_no_topics_every_book_answers_those_of_the_stored_runs(store):
