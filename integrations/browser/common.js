@@ -1,4 +1,5 @@
 // What the options page and the page scripts share.
+/* exported counted, loadSettings, styleElement */
 "use strict";
 
 // Local storage, never `sync`: a reader's topics stay on this machine.

@@ -1,4 +1,5 @@
 // The topics picker. Its list comes from the host, so it fits whichever model is installed.
+/* global counted, element, loadSettings */
 "use strict";
 
 const form = document.querySelector("form");

@@ -1,4 +1,5 @@
 // On the Archive of Our Own, a work is checked as soon as its page has loaded.
+/* global checkPlace */
 "use strict";
 
 document.addEventListener("DOMContentLoaded", () => {

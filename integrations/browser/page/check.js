@@ -1,4 +1,5 @@
 // One check: veil the story, ask the engine, fold what it flags, and let the reader decide.
+/* global Panel, flagged, foldPassages, loadSettings, readStory, removeFolds, summarise, watchForNewText */
 "use strict";
 
 const UNREAD_PART = "Part of this page is in a frame or a widget that trigcore cannot read.";

@@ -1,4 +1,6 @@
 // Hides flagged passages behind buttons, and leaves the page's own elements where they are.
+/* global element, styleElement */
+/* exported foldPassages, removeFolds */
 "use strict";
 
 const FOLDED = "data-trigcore-folded";

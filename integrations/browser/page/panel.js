@@ -1,4 +1,6 @@
 // The box that holds the answer. Its shadow root is closed: the reader's topics are not the page's.
+/* global counted, element, styleElement */
+/* exported Panel */
 "use strict";
 
 const PANEL_STYLE = `

@@ -1,4 +1,5 @@
 // A page's text as one string, with the way back from an offset to its text node.
+/* exported readStory, watchForNewText */
 "use strict";
 
 const NOT_PROSE = "script, style, noscript, textarea, select, trigcore-fold";

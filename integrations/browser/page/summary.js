@@ -1,4 +1,6 @@
 // What to tell the reader about a reply. Only a complete answer can be "clear".
+/* global counted */
+/* exported flagged, summarise */
 "use strict";
 
 /** The warnings to fold: the reader's topics, or all if they chose none. */
