@@ -85,6 +85,7 @@ def test_ao3_page_saved_from_a_browser():
     )
     tags = "".join(f"<li><a>{tag}</a></li>" for tag in TAGS)
     saved = (
+        '<h1 class="heading">The Archive</h1><div id="tos"><h2 class="heading">Terms</h2></div>'
         f'<ul id="header"><li>Log In</ul><dl class="work meta"><dt>Archive Warning:<dd><ul>{tags}'
         '</ul></dl><div id="workskin"><div class="preface"><h2 class="title heading">The Mill</h2>'
         f'</div><div id="chapters"><div><div>{chapters}</div></div></div></div><p id="feedback">Hi'

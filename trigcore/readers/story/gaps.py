@@ -140,7 +140,7 @@ def _blank_chapters(sections: list[Section]) -> list[Section]:
             continue
         if section.blocks[0].opens_chapter:
             blank.append(section)
-        elif section.kind == "chapter":
+        elif section.heading and section.kind == "chapter":
             is_in_list = index < first_text or (after or sections[index - 1]).is_empty
             is_in_list |= sections[index - 1].is_empty and sections[index - 1].kind == "chapter"
             if _ends_chapter(after, section) and not (is_in_list and section.heading.name in told):

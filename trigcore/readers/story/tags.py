@@ -182,8 +182,8 @@ def _mentions(item: str) -> Iterator[tuple[str, bool]]:
                 yield label, bool(_DENIED.search(before))
     if not _ANY_DENIAL.search(item):
         for each in _LEAD_IN.sub("", item[-LONGEST_TAG:]).split(" or "):
-            if (match := _lone_word().fullmatch(each)) and match.lastindex:
-                yield list(_ALONE)[match.lastindex - 1], False
+            if (word := _lone_word().fullmatch(each)) and word.lastindex:
+                yield list(_ALONE)[word.lastindex - 1], False
 
 
 # These take longer to compile than a short story takes to read, and most stories have no tags.

@@ -16,6 +16,7 @@ _NAVIGATION = {"landmarks", "loi", "lot", "page-list", "pagebreak", "pagelist", 
 _FANFICFARE_NOTES = {"fff_chapter_notes", "fff_chapter_summary", "fff_head_notes", "fff_foot_notes"}
 _FANFICFARE_ANCHOR = re.compile(r"section\d{4}")
 _NOTE_LABEL = re.compile(r"\W*(?:[\w'’]+ ){0,2}(?:notes?|summary|a/n)\b", re.I)
+_AO3_LANDMARKS = ("Chapter Text", "Work Text:")
 _HIDDEN_TAGS = re.compile(r"Show (?:warnings|additional tags)", re.I)
 # In characters. Anything longer is mislabelled, or was left open and holds the story.
 LONGEST_MATTER = 6000
@@ -89,37 +90,31 @@ class Site:
 
     def _mark_ao3(self, page: Page) -> None:
         # Authors may use the archive's own classes inside their stories.
-        in_story = {
-            index for story in _ao3_stories(page) for index in range(story.first, story.end)
-        }
-        own = [element for element in page.elements if element.first not in in_story]
-
-        def outside_story(first: int, end: int) -> list[Block]:
-            return [page.blocks[index] for index in range(first, end) if index not in in_story]
-
-        headings = [element for element in own if _is_ao3_heading(element)]
+        in_story = {index for box in _ao3_stories(page) for index in range(box.first, box.end)}
+        skin = next((element for element in page.elements if element.id == "workskin"), None)
+        work = range(skin.first, skin.end) if skin else range(len(page.blocks))
+        own = [e for e in page.elements if e.first in work and e.first not in in_story]
+        headings = list(filter(_is_ao3_heading, own))
+        # A chapter's notes share a box with its heading. The story is never in that box.
         boxes = Counter(heading.container for heading in headings)
-        for box in (box for box, count in boxes.items() if box and count == 1):
-            # A chapter's notes share a box with its heading. The story is never in that box.
-            is_own = box.tag == "div" and box.id != "chapters"
-            if is_own and in_story.isdisjoint(range(box.first, box.end)):
-                assign("note", page.blocks_of(box))
-        for element in own:
-            if _is_ao3_note(element):
-                assign("note", _still_story(outside_story(element.first, element.end)))
-            elif element.tag == "h1" or {"title", "heading"} <= set(element.classes):
-                self._book.title = self._book.title or page.blocks[element.first].line
-            elif "byline" in element.classes and not self._book.author:
-                self._book.author = page.blocks[element.first].line.removeprefix("by ")
-        if skin := next((element for element in page.elements if element.id == "workskin"), None):
-            around = outside_story(0, skin.first) + outside_story(skin.end, len(page.blocks))
-            assign("aside", (block for block in around if block.role != "tags"))
-            marks = (e for e in page.elements if "landmark" in e.classes and e.tag == "h3")
-            labels = (page.blocks[mark.first] for mark in marks)
-            assign("aside", (b for b in labels if b.line in ("Chapter Text", "Work Text:")))
+        notes = [
+            box
+            for box, count in boxes.items()
+            if box and count == 1 and box.tag == "div" and box.id != "chapters"
+            if in_story.isdisjoint(range(box.first, box.end))
+        ]
+        for note in [*notes, *filter(_is_ao3_note, own)]:
+            indexes = (index for index in range(note.first, note.end) if index not in in_story)
+            assign("note", _still_story(page.blocks[index] for index in indexes))
         for heading in headings:
             assign("story", page.blocks_of(heading))
             _open_chapter(page.blocks_of(heading))
+        if title := next(filter(_is_ao3_title, own), None):
+            self._book.title = self._book.title or page.blocks[title.first].line
+        if skin:  # the site's own page, saved from a browser
+            around = (b for i, b in enumerate(page.blocks) if i not in work and i not in in_story)
+            assign("aside", _still_story(around))
+            assign("aside", (b for b in page.blocks if b.level and b.line in _AO3_LANDMARKS))
 
 
 def _open_chapter(blocks: list[Block]) -> None:
@@ -201,17 +196,20 @@ def _ao3_stories(page: Page) -> list[Element]:
 
 
 def _is_ao3_heading(element: Element) -> bool:
-    classes = element.classes if element.tag in ("h2", "h3") else []
+    classes = element.classes
     if element.tag == "h2" and "heading" in classes:
-        return not {"title", "landmark"} & set(classes) and not _is_in(
-            element, "feedback", "header"
-        )
-    is_title = "toc-heading" in classes if element.tag == "h2" else "title" in classes
+        return not {"title", "landmark"} & set(classes)
+    is_title = {"h2": "toc-heading", "h3": "title"}.get(element.tag) in classes
     return is_title and _is_in(element, "chapters")
 
 
-def _is_in(element: Element, *ids: str) -> bool:
-    return any(each.id in ids for each in element.outwards())
+def _is_ao3_title(element: Element) -> bool:
+    is_downloads = element.tag == "h1" and _is_in(element, "preface")
+    return is_downloads or (element.tag == "h2" and "title" in element.classes)
+
+
+def _is_in(element: Element, id: str) -> bool:
+    return any(each.id == id for each in element.outwards())
 
 
 def _is_ao3_note(element: Element) -> bool:

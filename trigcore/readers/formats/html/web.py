@@ -147,7 +147,7 @@ def _main_text(page: Page, markup: str, candidates: list[int]) -> list[int]:
 
 
 def _kind(box: Element | None) -> tuple[object, ...]:
-    return (box.tag, *(box.classes[:1] or [box.container])) if box else ()
+    return (box.tag, box.classes[0] if box.classes else box.container) if box else ()
 
 
 def _is_in(block: Block, letters: str) -> bool:
