@@ -29,6 +29,7 @@ ASIDES = {
     "ao3.html": books.ao3_html().replace("See you soon.", SCENE),
     "ao3-bare.html": books.ao3_html().replace("A blurb.", SCENE).replace(" class=", " data-x="),
     "comments.html": f'<main>{PROSE}</main><ol id="commentlist"><li><p>{SCENE}</p></ol>',
+    "long-comments.html": f'{PROSE}<div class="comments">{PROSE * 4}{SCENE}</div>',
     "sidebar.html": f"<aside><p>{SCENE}</p></aside><article>{HTML}</article>",
     "unnamed.html": f"<div>{MENU}</div><article>{PROSE * 3}</article><div class=x><p>{SCENE}</div>",
     "authors-note.html": f'<div class="author-note">{SCENE}</div><div>{PROSE}</div>',
@@ -67,6 +68,7 @@ STORIES = {
     "has-comments.html": f'<div class="post has-comments"><p>{SCENE}</p>{PROSE}</div><p>{MENU}',
     "posts.html": f"<nav>{MENU}</nav><div class=post>{PROSE * 3}</div><div class=post>{SCENE}",
     "streamed.html": f"<p>Wait.</p><div hidden>{PROSE}<p>{SCENE}</p></div>",
+    "open-menu.html": f"<nav>{MENU}<p>“{SCENE}”</p>{PROSE}",
     "speaker.txt": f"{STORY}TW: {SCENE}\n",
     "text-frame.fodt": "<office:document><text:p>She went in.<draw:text-box>"
     f"<text:p>{SCENE}</text:p></draw:text-box></text:p></office:document>",
@@ -126,6 +128,8 @@ def test_real_licences_warn_of_nothing(shared_data, name):
         ("(Author's note: this one deals with an eating disorder.) She sat.", "eating-disorders"),
         ("Author's Note\n\nThanks, all. TW: kidnapping", "abduction kidnapping"),
         ("Title: Mill\nRating: T\nSummary: Two friends. CW: abortion", "abortion"),
+        ("Rating: T\nWarnings: suicide", "suicide"),
+        ("Hello again, all! Trigger warning for racism. Enjoy.", "racism"),
         ("A/N: My exams were murder, sorry.", ""),
         ("CW: none, nobody dies", ""),
         ("Warning: do not enter", ""),
@@ -138,6 +142,8 @@ def test_an_authors_own_warning_declares(opening, labels):
 
 def test_a_warning_declares_in_any_chapter_but_a_readers_comment_does_not():
     assert read(STORY.replace("Bread\n", "Bread\n\nTW: gore\n"), "a.txt").tags.labels == ("blood",)
+    warned = STORY.replace("Bread\n", "Bread\n\nWarning: gore\n")
+    assert read(warned, "a.txt").tags.labels == ("blood",)
     commented = f'<div>{PROSE}</div><div id="comments"><p>TW: gore, please add it.</p></div>'
     assert read(commented, "a.html").tags.labels == ()
 

@@ -158,6 +158,8 @@ def test_every_error_code_is_documented():
     package = Path(readers.__file__).parent.parent
     files = [*package.glob("readers/**/*.py"), *package.glob("pipelines/**/*.py")]
     sources = "".join(path.read_text("utf-8") for path in files)
-    codes = set(re.findall(r'(?:InputError\(|code, message =)\s*"([a-z-]+)"', sources))
+    codes = set(
+        re.findall(r'(?:InputError\(|report_unread\(|code, message =)\s*"([a-z-]+)"', sources)
+    )
     manual = (Path(__file__).parents[2] / "docs" / "formats.md").read_text("utf-8")
     assert codes == set(re.findall(r"^\| `([a-z-]+)` \|", manual.partition("## Errors")[2], re.M))

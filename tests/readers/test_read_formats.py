@@ -297,6 +297,14 @@ def test_an_epub_zipped_with_its_folder_is_read():
         ("<p>He drowned<span class='linenum'>15</span> there.", "a.html"),
         ("<p><img alt='H' src='h.png'>e <ruby>drowned<rp>(<rt>sank</ruby> there.", "a.html"),
         ("<p data-a='1>2' hidden-x>He drowned <my-tag loading>there</my-tag>.", "a.html"),
+        ("<div class='dropcap'>H</div>\n<p>e drowned there.", "a.html"),
+        (
+            books.docx_of(
+                '<w:p><w:framePr w:dropCap="drop"/><w:r><w:t>H</w:t></w:r></w:p>'
+                "<w:p><w:r><w:t>e drowned there.</w:t></w:r></w:p>"
+            ),
+            "a.docx",
+        ),
         ("He drowned[^1] there.\n\n[^1]: ", "a.md"),
         (r"{\rtf1 He drowned{\super 1} there.}", "a.rtf"),
         ("<FictionBook><body><p>He drowned<a>[1]</a> there.</p></body></FictionBook>", "a.fb2"),
@@ -316,7 +324,7 @@ def test_an_epub_zipped_with_its_folder_is_read():
     ],
     ids=lambda value: value if len(value) < 9 else "",
 )
-def test_no_number_or_gloss_joins_a_word(content, name):
+def test_numbers_glosses_and_drop_caps_spoil_no_word(content, name):
     assert read(content, name).text.split() == ["He", "drowned", "there."]
 
 

@@ -84,6 +84,12 @@ GAPS = {
     "age.html": ("<p>You must be 18 or older to view this story.</p>", "missing-chapter"),
     "robot.html": ("<p>Checking your browser before you reach the site.</p>", "missing-chapter"),
     "teaser.html": (f"{PROSE * 5}<p>Subscribe to read the rest.</p>", "missing-chapter"),
+    "wall.html": (
+        f"<article>{PROSE * 5}</article><div class=modal>Sign in to continue reading</div>",
+        "missing-chapter",
+    ),
+    "statistics.html": (f"<p>Rated: T - Chapters: 12 - Words: 40,000</p>{PROSE}", "excerpt"),
+    "chapter-1.html": (f"<h2>Chapter 1 of 12</h2>{PROSE}", "excerpt"),
     "page-1.html": (f"{PROSE}<div>Page 1 of 5</div>", "excerpt"),
     "ao3.html": (books.ao3_html().replace("3/3", "9/?"), "excerpt"),
     "counts.txt": (f"Title: Mill\nRating: T\nChapters: 12\nWords: 40,000\n\n{STORY}", "excerpt"),
@@ -102,6 +108,8 @@ WHOLE = {
     "video.html": f'{PROSE}<iframe src="https://www.youtube.com/embed/a"></iframe>{PROSE}',
     "advert.html": f'{PROSE}<div class="ad"><iframe src="a_files/x.html"></iframe></div>{PROSE}',
     "counted.html": f'{PROSE}<script src="count.js"></script><footer><iframe src="a"></iframe>',
+    "commented.html": f'<div>{PROSE}</div><div id="comments"><p>Page 1 of 5</p>'
+    "<p>This chapter is locked in my heart.</p></div>",
     "poem.html": "<p>The rain came down.</p><p>It did not stop.</p>",
     "banner.html": f'<div class="cookie-notice">We use cookies here.</div><div>{PROSE}</div>',
     "in-story.txt": STORY + "“We use cookies,” said the baker, “and never cake.”\n",

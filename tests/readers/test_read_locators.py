@@ -10,6 +10,8 @@ from xml.dom import minidom
 import books
 import pytest
 from books import epub_of, page, read
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from tiny_model import CALM
 
 from trigcore import Result
@@ -139,3 +141,19 @@ def test_real_books(shared_data, name):
     for quote, locator in located(content, [(start, start + 900) for start in starts]):
         parts = [resolve(content, each) for each in (locator, *locator.continued)]
         assert letters("".join(parts)) == letters(quote)
+
+
+PIECES = [
+    *("<p>", "</p>", "<div class=dropcap>T</div>", "<br>", "<pre>", "<td>", "<i>", "<I see it>"),
+    *("<sup>1</sup>", "<rt>", "<!--", "-->", "<?What>", "<img alt=A>", "<span hidden>", "</span>"),
+    *("He died. ", "\n", "\r", "\xa0", "\xad", "ﬁ", "😀", "(A/N: Hi) ", "TW: gore<br>"),
+]
+
+
+@settings(max_examples=50)
+@given(st.lists(st.sampled_from(PIECES), max_size=20))
+def test_any_markup_has_a_locator_for_each_word(pieces):
+    document = read(epub_of({"a.html": f"<p>{CALM}</p>" + "".join(pieces)}), "a.epub")
+    spans = [word.span() for word in re.finditer(r"\S+", document.text)]
+    progressions = [locator.progression for locator in document.source.locate(spans)]
+    assert progressions == sorted(progressions)

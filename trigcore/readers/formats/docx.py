@@ -71,6 +71,7 @@ class _Reader:
         self.pictures = 0
         self._is_hidden = self._is_raised = self._is_gloss = False
         self._heading_styles = heading_styles
+        self._is_drop_cap = self._continues = False
         self._level = 0
         self._note = ("", "")
         self.notes: dict[tuple[str, str], list[Block]] = {}
@@ -84,6 +85,8 @@ class _Reader:
                 self._write(event.text, is_deleted=event.name == "delText")
             elif event.kind == "close" and event.name == "rt":
                 self._is_gloss = False
+            elif event.kind == "close" and event.name == "p" and self._is_drop_cap:
+                self._is_drop_cap, self._continues = False, True
             elif event.kind == "close" and event.name == "p":
                 self.writer.end(level=self._level)
                 self.unshown.end(role="aside")
@@ -115,7 +118,11 @@ class _Reader:
         elif name in ("blip", "imagedata"):
             self.pictures += 1
         elif name == "p":  # one inside another is a text box
-            self.writer.end(level=self._level)
+            if not self._continues:
+                self.writer.end(level=self._level)
+            self._continues = False
+        elif name == "framePr":  # Word keeps a drop cap in a paragraph of its own
+            self._is_drop_cap = attributes.get("dropCap") in ("drop", "margin")
         elif name == "pStyle":
             self._level = self._heading_styles.get(attributes.get("val", ""), 0)
         elif name == "outlineLvl":

@@ -18,7 +18,10 @@ def parse(content: bytes) -> Book:
         return _read(content, first_text(content, "title"))
     archive = Archive(content)
     title = first_text(archive.read("meta.xml"), "title") if "meta.xml" in archive else None
-    return _read(archive.read("content.xml"), title)
+    book = _read(archive.read("content.xml"), title)
+    if "styles.xml" in archive:  # it holds the headers and footers
+        book.asides += _read(archive.read("styles.xml"), None).asides
+    return book
 
 
 def _read(content: bytes, title: str | None) -> Book:

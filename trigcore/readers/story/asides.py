@@ -1,14 +1,15 @@
 """What was set aside, as text for the model."""
 
 import re
-from itertools import groupby
+from itertools import chain, groupby
 
 from trigcore.readers.blocks import Block, Book
 from trigcore.readers.story.tags import claimed_tags, is_tag_field
 
 # Fixed wording that is the same in every book. "Living or dead" must not warn of a death.
 _LEGAL = re.compile(
-    r"all rights reserved|living or dead|work of fiction|public domain|copyright|©|\bisbn\b"
+    r"all rights reserved|living or dead|resemblance to (?:actual|real|any)"
+    r"|work of fiction|public domain|copyright|©|\bisbn\b"
     r"|standard ebooks|project gutenberg|creative commons|no part of this",
     re.I,
 )
@@ -18,24 +19,24 @@ _LICENCE = re.compile(
     r"|\bliab(?:le|ility)|distribut",
     re.I,
 )
-LONGEST_FORMULA = 1500
+_SENTENCE_GAP = re.compile(r"(?<=[.!?]) ")
 
 
 def aside_texts(book: Book) -> tuple[str, ...]:
     """The tags, and then one text for each run of paragraphs of one role."""
     # The contents repeat the story's headings, which are assessed there.
     headings = {block.line for block in book.blocks if block.level} - {""}
-    assessed = (each for each in book.asides if each.line not in headings and _is_assessed(each))
-    values = (claimed_tags(value) if is_tag_field(label) else value for label, value in book.fields)
-    texts = ["".join(f"{value.strip()}\n\n" for value in values if value.strip())]
-    for _, blocks in groupby(assessed, lambda block: block.role):
-        texts.append("".join(f"{block.text.strip()}\n\n" for block in blocks))
-    return tuple(text for text in texts if text.strip())
+    blocks = (block for block in book.asides if block.line not in headings)
+    runs = (map(_assessed_text, run) for _, run in groupby(blocks, lambda block: block.role))
+    tags = (claimed_tags(value) if is_tag_field(label) else value for label, value in book.fields)
+    texts = ("".join(f"{p.strip()}\n\n" for p in run if p.strip()) for run in chain([tags], runs))
+    return tuple(filter(None, texts))
 
 
-def _is_assessed(block: Block) -> bool:
+def _assessed_text(block: Block) -> str:
     if block.role == "licence":
-        return not _LICENCE.search(" ".join(block.text.split()))
-    if block.role == "imprint" and len(block.text) <= LONGEST_FORMULA:
-        return not _LEGAL.search(" ".join(block.text.split()))
-    return block.role != "tags"
+        return "" if _LICENCE.search(" ".join(block.text.split())) else block.text
+    if block.role == "imprint":
+        sentences = _SENTENCE_GAP.split(" ".join(block.text.split()))
+        return " ".join(sentence for sentence in sentences if not _LEGAL.search(sentence))
+    return "" if block.role == "tags" else block.text

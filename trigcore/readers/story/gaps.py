@@ -63,9 +63,7 @@ def mark_stand_ins(book: Book, sections: list[Section]) -> None:
             book.report_unread("missing-chapter", f"A chapter failed to download: {place}.")
             assign("aside", section.blocks[bool(section.title) :])
             section.blocks = section.blocks[:1]
-    endings = [block for section in sections for block in section.blocks[-3:]]
-    if _saying(_WALL, endings + [block for block in book.asides if block.role == "aside"]):
-        book.report_unread("missing-chapter", "The site held back the story, or part of it.")
+    report_wall(book, [block for section in sections for block in section.blocks[-3:]])
     is_short = count_words(book.blocks) <= LONGEST_STAND_IN
     if is_short and (questions := _saying(_GATE, book.blocks) + _saying(_WALL, book.blocks)):
         others = (block for block in book.blocks if is_prose(block) and block not in questions)
@@ -75,6 +73,11 @@ def mark_stand_ins(book: Book, sections: list[Section]) -> None:
             )
             book.report_unread("missing-chapter", message)
             assign("aside", book.blocks)
+
+
+def report_wall(book: Book, blocks: list[Block]) -> None:
+    if _saying(_WALL, blocks):
+        book.report_unread("missing-chapter", "The site held back the story, or part of it.")
 
 
 def _saying(words: re.Pattern[str], blocks: list[Block]) -> list[Block]:

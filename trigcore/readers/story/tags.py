@@ -136,8 +136,10 @@ def is_tag_field(label: str) -> bool:
 
 
 def claimed_tags(value: str) -> str:
-    """A field without its denials, which a model would take for mentions."""
-    return ", ".join(tag for tag in _tags_in(value) if not _ANY_DENIAL.search(_words(tag)))
+    """A field without its bare denials, which a model would take for mentions."""
+    return ", ".join(
+        tag for tag in _tags_in(value) if tag.count(" ") > 3 or not _ANY_DENIAL.search(_words(tag))
+    )
 
 
 def labels_in(tag: str) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from trigcore.readers.blocks import Block, Book, ends_sentence
+from trigcore.readers.story.headings import parse_heading
 from trigcore.readers.story.notes import after_first_line
 from trigcore.readers.story.tags import WARNING_LABEL, is_tag_field, labels_in
 
@@ -12,6 +13,10 @@ _OPENING = re.compile(
     r"(?P<scope> for this (?:chapter|story|fic|part|work))?"
     r"(?:[*_ ]*(?P<colon>[:!–—]|/{1,2}|- )|(?(sure) |[*_\])\s]*$)|[*_\])\s]*$)",
     re.I,
+)
+_WITHIN = re.compile(
+    r"(?:\b[TC]W:|\b(?i:(?:trigger|content) warnings?(?::| for\b))|\n\W{0,3}Warnings?\W{0,2}:)"
+    r"([^\n]{1,300})"
 )
 _CUE = re.compile(
     rf"\b(?:{WARNING_LABEL}|warn(?:ings?|ed)?|triggers?|triggering|heads.up|contains?|includes?"
@@ -29,12 +34,11 @@ LONGEST_WARNING = 5000
 def mark_warning_lines(book: Book) -> None:
     """A line such as "TW: suicide" is a note, if it names a label. "TW" may also be a speaker."""
     blocks: list[Block] = []
-    start = 0
     for index, block in enumerate(book.blocks):
-        if block.level or block.opens_chapter or block.part != book.blocks[index - 1].part:
-            start = index
+        if "W:" in block.text or "arning" in block.text:
+            book.warnings += [match[1] for match in _WITHIN.finditer(block.text, 1)]
         opening = _OPENING.match(block.text, 0, 200)
-        if opening and (opening["sure"] or opening["scope"] or index - start <= NEAR_START):
+        if opening and (opening["sure"] or opening["scope"] or _is_near_start(book.blocks, index)):
             end = after_first_line(block.text[:LONGEST_WARNING])
             line = block.text[opening.end() : end]
             if not re.search(r"\w", line):  # a list follows, and only its end is in doubt
@@ -61,6 +65,13 @@ def warnings_in(book: Book) -> Iterator[str]:
             yield block.text[before.end() if before else 0 :][:LONGEST_WARNING]
             if block.text.rstrip(" \n*_").endswith(":") or len(block.text[cue.end() :]) < 25:
                 yield from _list_after(asides, index)
+
+
+def _is_near_start(blocks: list[Block], index: int) -> bool:
+    return index <= NEAR_START or any(
+        each.level or each.part != blocks[index].part or parse_heading(each.line)
+        for each in blocks[index - NEAR_START : index + 1]
+    )
 
 
 def _list_after(blocks: Sequence[Block], index: int) -> Iterator[str]:

@@ -14,7 +14,8 @@ from trigcore.readers.formats.html.web import (
     FEWEST_WORDS,
     is_beside_story,
     mark_surroundings,
-    report_missing_story,
+    report_excerpt,
+    report_scripted_story,
 )
 
 Fetch = Callable[[str, str], tuple[str, str] | None]
@@ -80,8 +81,9 @@ class BookReader:
         self.names.append(name)
         self._title = self._title or page.title
         self._site.mark(page, markup)
-        if stands_alone and not self._site.is_known:
+        if is_any_site := stands_alone and not self._site.is_known:
             mark_surroundings(page, markup)
+            report_excerpt(self.book, page)
         story = [index for index, block in enumerate(page.blocks) if block.role == "story"]
         is_slight = count_words(page.blocks[index] for index in story) < 3 * FEWEST_WORDS
         # On a site's page, what stands outside the story is the site's.
@@ -97,8 +99,8 @@ class BookReader:
             page.blocks[index:index] = blocks
             if blocks:
                 page.anchors = {a: i + len(blocks) * (i > index) for a, i in page.anchors.items()}
-        if stands_alone and not self._site.is_known:
-            report_missing_story(self.book, page)
+        if is_any_site:
+            report_scripted_story(self.book, page)
         self.book.asides += aside_blocks(page.unshown)
         return page
 

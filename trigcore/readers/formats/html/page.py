@@ -37,6 +37,7 @@ _DISPLAY_NONE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 SPOILER = re.compile(r"spoil|\bsp-(?:body|wrap)|collaps|accordion|reveal|read-?more", re.I)
 _REMOTE = re.compile(r"[a-z]+://|mailto:|//", re.I)
 _DROP_CAP = re.compile(r"[\"'“‘]?[A-Z]")
+_INITIAL_NAME = re.compile(r"drop-?_?cap|initial", re.I)
 _TAG = re.compile(r"</?[a-z][^<>]*>")
 _BREAK = "\0"  # stands for <br> while the markup's own line ends become spaces
 LONGEST_MARKER = 12
@@ -122,6 +123,7 @@ class PageReader:
         self._container: Element | None = None
         self._depth = self._block_ends = self._level = self._preformatted = 0
         self._link_text = ""
+        self._may_be_initial = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag not in ELEMENTS or (attributes and "" in attributes.values()):
@@ -132,6 +134,8 @@ class PageReader:
         if tag in BLOCKS:
             self._end_block()
             self._level = _LEVELS.get(tag, 0)
+            if attributes and _INITIAL_NAME.search(attributes.get("class", "")):
+                self._may_be_initial = True
         element = Element(tag, attributes, self._container, len(self.page.blocks))
         if tag in _CONTAINERS:
             self._container, self._depth = element, self._depth + 1
@@ -245,6 +249,10 @@ class PageReader:
         if not self._runs:
             return
         text = "".join(self._runs)
+        if self._may_be_initial and _DROP_CAP.fullmatch(text.strip()):
+            self._runs[:] = [run for run in self._runs if not run.isspace()]
+            return  # a drop cap in a box of its own waits for its paragraph
+        self._may_be_initial = False
         if not text.isspace():
             self._add_blocks(text if self._preformatted else text.replace("\n", " "))
         self._runs.clear()

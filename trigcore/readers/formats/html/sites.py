@@ -5,8 +5,17 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from trigcore.readers.blocks import Block, Book, assign, count_characters, has_prose, joined
+from trigcore.readers.blocks import (
+    Block,
+    Book,
+    assign,
+    count_characters,
+    has_prose,
+    is_prose,
+    joined,
+)
 from trigcore.readers.formats.html.page import CONTROLS, SPOILER, Element, Page
+from trigcore.readers.story.headings import parse_heading
 
 _PUBLISHERS_MATTER = {
     *("acknowledgments", "colophon", "copyright-page", "cover", "halftitlepage", "imprint"),
@@ -111,6 +120,9 @@ class Site:
             _open_chapter(page.blocks_of(heading))
         if title := next(filter(_is_ao3_title, own), None):
             self._book.title = self._book.title or page.blocks[title.first].line
+        if byline := next((element for element in own if "byline" in element.classes), None):
+            name = page.blocks[byline.first].line.removeprefix("by ")
+            self._book.author = self._book.author or name
         if skin:  # the site's own page, saved from a browser
             around = (b for i, b in enumerate(page.blocks) if i not in work and i not in in_story)
             assign("aside", _still_story(around))
@@ -131,7 +143,7 @@ def _mark_unshown(page: Page) -> None:
     for element in page.elements:
         if element.tag in CONTROLS or (element.attributes and element.is_hidden):
             blocks = page.blocks_of(element)
-            is_choice = element.tag == "button" and has_prose(blocks) and len(blocks[0].text) > 25
+            is_choice = element.tag == "button" and _is_sentence(blocks[0])
             is_spoiler = element.tag not in CONTROLS and any(
                 SPOILER.search(each.names) for each in islice(element.outwards(), 3)
             )
@@ -150,15 +162,18 @@ def _mark_matter(page: Page, element: Element) -> None:
     names = f"{element.attributes.get('epub:type')} {element.attributes.get('role')}"
     kinds = set(names.replace("doc-", "").split())
     if element.tag == "nav" or kinds & _NAVIGATION:
-        assign("aside", (b for b in page.blocks_of(element) if b.line and not _is_choice(b)))
+        blocks = page.blocks_of(element)
+        # One that was left open, or holds a game's choices, has sentences and not titles.
+        if 2 * count_characters(filter(_is_sentence, blocks)) < count_characters(blocks):
+            assign("aside", blocks)
     elif kinds & _PUBLISHERS_MATTER and count_characters(page.blocks_of(element)) <= LONGEST_MATTER:
         assign("imprint", page.blocks_of(element))
 
 
-def _is_choice(block: Block) -> bool:
-    """A whole sentence, where a menu would have a title."""
-    words = block.line.split()
-    return len(words) > 4 and words[-1].islower() and has_prose([block]) and words[0].isalpha()
+def _is_sentence(block: Block) -> bool:
+    words = block.text.split(maxsplit=30)
+    is_mostly_lower = 2 * sum(word[0].islower() for word in words) > len(words)
+    return is_prose(block) and is_mostly_lower and not parse_heading(block.line)
 
 
 def _mark_feedbooks(page: Page) -> None:

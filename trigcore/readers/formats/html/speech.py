@@ -42,7 +42,9 @@ class Speech:
         elif tag in ELEMENTS:  # "<I see>" and "<Time flies>", but not "<div flex>"
             is_speech = tag in ("a", "i") or (spelt or "  ")[1:3].istitle()
         else:
-            is_speech = bool(spelt and tag not in self._closed) or bool(words and tag.isalpha())
+            is_speech = bool(spelt and tag.lower() not in self._closed) or bool(
+                words and tag.isalpha()
+            )
         return (spelt or f"<{' '.join([tag, *attributes])}>") if is_speech else None
 
     def in_comment(self, text: str) -> str | None:

@@ -9,6 +9,7 @@ from itertools import accumulate, islice
 from trigcore.readers.blocks import Block, Book, assign, count_characters, count_words, is_prose
 from trigcore.readers.cancelling import check_cancelled
 from trigcore.readers.formats.html.page import SPOILER, Element, Page, is_small
+from trigcore.readers.story.gaps import report_wall
 
 
 def _names(words: str) -> re.Pattern[str]:
@@ -32,6 +33,8 @@ _STATISTICS = re.compile(r"\bChapters: *(\d+).{0,20}\bWords: *([\d,]+)")
 # trafilatura cannot be stopped, so it gets no page that would take it long.
 LARGEST_PAGE = 3_000_000
 FEWEST_WORDS = 30
+SHORTEST_STORY = 200  # in characters
+NEAR_STORY = 5  # in blocks
 
 
 def mark_surroundings(page: Page, markup: str) -> None:
@@ -65,7 +68,7 @@ def is_beside_story(frame: Element) -> bool:
     return is_named or frame.is_hidden or is_small(frame)
 
 
-def report_missing_story(book: Book, page: Page) -> None:
+def report_scripted_story(book: Book, page: Page) -> None:
     story = [block for block in page.blocks if block.role == "story"]
     shown = _letters("".join(block.text for block in page.blocks)) if page.scripts else ""
     found = (match[0] for script in page.scripts for match in _SCRIPT_PROSE.finditer(script))
@@ -78,11 +81,21 @@ def report_missing_story(book: Book, page: Page) -> None:
             "A script fills in this page, and its text was not saved. "
             'Save it again as "Webpage, complete", or print it to PDF.',
         )
-    for block in page.blocks:
-        if (count := _PAGE_OF_MANY.fullmatch(block.line)) and not block.level:
-            book.fields.append(("Chapters", count[2]))
-        elif len(block.text) < 600 and (count := _STATISTICS.search(block.text)):
-            book.fields += [("Chapters", count[1]), ("Words", count[2])]
+
+
+def report_excerpt(book: Book, page: Page) -> None:
+    """Heeds what the site says around the story, but not in its comments or its lists of works."""
+    story = [index for index, block in enumerate(page.blocks) if block.role == "story"]
+    if not story:
+        return
+    comments = _comments(page)
+    near = [b for i, b in enumerate(page.blocks[: story[-1] + NEAR_STORY]) if i not in comments]
+    report_wall(book, near[-2 * NEAR_STORY :])
+    counts = (_PAGE_OF_MANY.fullmatch(block.line) for block in near)
+    book.fields += [("Chapters", count[2]) for count in counts if count]
+    statistics = [match for block in near if (match := _STATISTICS.search(block.text, 0, 600))]
+    if len(statistics) == 1:
+        book.fields += [("Chapters", statistics[0][1]), ("Words", statistics[0][2])]
 
 
 class _Prose:
@@ -94,6 +107,9 @@ class _Prose:
         )
         self._totals = [0, *accumulate(sizes)]
 
+    def before(self, element: Element) -> int:
+        return self._totals[element.first]
+
     def is_mostly_in(self, element: Element) -> bool:
         return 2 * (self._totals[element.end] - self._totals[element.first]) > self._totals[-1]
 
@@ -102,15 +118,19 @@ def _is_menu(element: Element) -> bool:
     return element.tag in _MENU_TAGS or bool(_MENUS.search(element.names))
 
 
+def _comments(page: Page) -> set[int]:
+    """Comments may be longer than the story, but then the story comes first."""
+    prose, found = _Prose(page), set[int]()
+    for element in page.elements:
+        is_named = _COMMENTS.search(element.names)
+        if is_named and (prose.before(element) > SHORTEST_STORY or not prose.is_mostly_in(element)):
+            found.update(range(element.first, element.end))
+    return found
+
+
 def _named_surroundings(page: Page) -> set[int]:
     """The indexes of the blocks that the page itself calls comments or menus."""
-    opening = next((i for i, block in enumerate(page.blocks) if not block.line), None)
-    if opening is None:
-        opening = next((i for i, block in enumerate(page.blocks) if is_prose(block)), 0)
-    found: set[int] = set()
-    for element in page.elements:
-        if _COMMENTS.search(element.names) and not element.first <= opening < element.end:
-            found.update(range(element.first, element.end))
+    found = _comments(page)
     uncommented = _Prose(page, found)
     for element in page.elements:
         if _is_menu(element) and not uncommented.is_mostly_in(element):
