@@ -14,7 +14,7 @@ OPEN_TAGS = 50_000
 """Old pages leave a `font` open in every paragraph, so these may go far deeper than boxes."""
 # A paragraph takes about 400 bytes, so this keeps memory within 30 times the text.
 FREE_PARAGRAPHS = 20_000
-CHARACTERS_A_PARAGRAPH = 16
+CHARACTERS_A_PARAGRAPH = 20
 
 
 def check_file_size(size: int) -> None:
