@@ -4,8 +4,8 @@ from base64 import b64decode
 
 import pytest
 from books import ao3_html, epub_of, fb2, html, markdown, read, txt
+from lxml.html import fromstring
 from PIL import Image
-from selectolax.lexbor import LexborHTMLParser
 
 from trigcore.reports import write_report
 from trigcore.reports.covers import SIZE, thumbnail
@@ -70,7 +70,7 @@ def test_the_page_holds_a_small_cover(meta, item, tagger, tmp_path):
     path.write_bytes(covered(picture("red"), f"<dc:creator>Ann</dc:creator>{meta}", item))
     (result,) = tagger.tag_files(path)
     write_report("html", [result], page)
-    source = LexborHTMLParser(page.getvalue()).css_first("img.cover").attributes["src"]
+    source = fromstring(page.getvalue()).find(".//article/img").get("src")
     cover = Image.open(io.BytesIO(b64decode(source.removeprefix("data:image/webp;base64,"))))
     assert cover.size == SIZE
     assert cover.getpixel((9, 9)) == pytest.approx((255, 0, 0), abs=8)

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml.html import fromstring
 from made_results import asked, book, finding, scene
-from selectolax.lexbor import LexborHTMLParser
 from tiny_model import CALM
 
 from trigcore.document import AuthorTags, Chapter, Document, Unreadable
@@ -143,8 +143,8 @@ def test_no_cell_is_a_formula_whatever_the_spreadsheet_splits_on(text, separator
 @given(AWKWARD_TEXT)
 def test_text_adds_no_markup_to_the_page(text):
     def outline(text):
-        page = LexborHTMLParser(report("html", [saying(text)]).encode())
-        return [(node.tag, list(node.attributes)) for node in page.css("*")]
+        page = fromstring(report("html", [saying(text)]).encode())
+        return [(node.tag, list(node.attrib)) for node in page.iter()]
 
     assert outline(text) == outline("plain")
 
@@ -182,19 +182,19 @@ def test_a_cell_fits_a_spreadsheet(results):
 
 def test_an_empty_run_gives_a_whole_report():
     assert report("csv", []).startswith("\ufeffid,title,")
-    assert "0 books" in LexborHTMLParser(report("html", [])).css_first("footer").text()
+    assert "0 books" in fromstring(report("html", [])).find(".//footer").text_content()
 
 
 def test_without_its_script_the_page_gives_the_answers_and_folds_the_rest(results):
-    card = LexborHTMLParser(report("html", results)).css("article")[1]
-    assert [answer.text() for answer in card.css(".answers p")][:4] == [
+    card = fromstring(report("html", results)).findall(".//article")[1]
+    assert [answer.text_content() for answer in card.find_class("answers")[0]][:4] == [
         "death: found",
         "blood: found (declared by the author)",
         "violence: not found",
         "underage: unknown",
     ]
-    assert "not declared by the author" in card.css_first(".yours").text()
-    assert "chose not to warn" in card.css_first(".others:not([open])").text()
+    assert "not declared by the author" in card.find_class("yours")[0].text_content()
+    assert "chose not to warn" in card.xpath("string(.//details[not(@open)])")
 
 
 GRADED = book(
@@ -242,7 +242,7 @@ def test_csv_gives_levels_shares_and_how_much_to_skip():
 def test_no_score_is_shown_and_no_level_is_made_up(format, level):
     text = report(format, [book("A", finding("death", scene(12, level)))])
     if format == "html":
-        text = LexborHTMLParser(text).css_first("article").text()
+        text = fromstring(text).find(".//article").text_content()
     assert "87" not in text
     assert set(re.findall("minor|moderate|graphic", text)) == {level} - {None}
 
@@ -250,7 +250,7 @@ def test_no_score_is_shown_and_no_level_is_made_up(format, level):
 def test_a_book_with_only_a_possible_never_looks_clear():
     doubtful = [book("A", possible=[finding("suicide")])]
     assert rows(doubtful)[0]["warnings"] == "ONLY POSSIBLE"
-    page = LexborHTMLParser(report("html", doubtful)).css_first("article").text()
+    page = fromstring(report("html", doubtful)).find(".//article").text_content()
     for text in (report("table", doubtful), page):
         assert "possible" in text
         assert "no warnings" not in text

@@ -5,14 +5,23 @@ const UNGRADED = 4; // what has no level may be the worst
 const BOOKS_AT_A_TIME = 250;
 // From the safest to the worst. A book is in the worst group that any chosen topic puts it in.
 const GROUPS = {
-  clear: ["Clear", "Read closely for your topics, and none was found. A model can still miss things."],
+  clear: [
+    "Clear",
+    "Read closely for your topics, and none was found. A model can still miss things.",
+  ],
   quick: [
     "Not found on a quick reading",
     "The quick reading can miss a scene. To be surer, tag these with --avoid and your topics.",
   ],
   mild: ["Milder than you mind", "Your topics appear only below the levels in your profile."],
-  possible: ["Possible", "A close call, a passing mention, something in a note, or just below your level."],
-  unknown: ["Unknown", "Not all of the book was read, or the model cannot judge one of your topics."],
+  possible: [
+    "Possible",
+    "A close call, a passing mention, something in a note, or just below your level.",
+  ],
+  unknown: [
+    "Unknown",
+    "Not all of the book was read, or the model cannot judge one of your topics.",
+  ],
   found: ["Found", "A strip is the book from start to end, marked where the scenes fall."],
 };
 const GROUP_NAMES = Object.keys(GROUPS);
@@ -53,9 +62,12 @@ function readBooks() {
       topic,
       possible,
       level,
-      scenes: scenes.map(([start, length, level, chapter]) => (
-        { start, end: start + length, level, chapter }
-      )),
+      scenes: scenes.map(([start, length, level, chapter]) => ({
+        start,
+        end: start + length,
+        level,
+        chapter,
+      })),
     }));
     return {
       ...facts,
@@ -70,7 +82,7 @@ function readBooks() {
 }
 
 /** For a topic that was asked about, the result has the answer: her level and corrections count. */
-function status(book, topic, finding) {
+function statusOf(book, topic, finding) {
   const asked = book.asked.findIndex(([name]) => name === topic);
   if (asked >= 0) return [...book.answers[asked], book.asked[asked][1]];
   if (book.declared.includes(topic)) return ["found"];
@@ -80,7 +92,7 @@ function status(book, topic, finding) {
 
 function answer(book, topic) {
   const finding = book.findings.find((each) => each.topic === topic);
-  const [said, reason, minds = 1] = status(book, topic, finding);
+  const [said, reason, minds = 1] = statusOf(book, topic, finding);
   const isHeld = said === "found" || said === "possible";
   const isDeclared = isHeld && book.declared.includes(topic) && (!finding || finding.possible);
   // Levels are often one step off, so a scene one step below hers is to be skipped too.
@@ -118,14 +130,17 @@ function judge(book, topics) {
   const about = topics.length ? topics : [...book.findings.map((f) => f.topic), ...book.declared];
   const answers = about.map((topic) => answer(book, topic));
   const scenes = joinScenes(answers);
-  const share = scenes.reduce((sum, { start, end }) => sum + end - start, 0) / (book.characters || 1);
+  const share =
+    scenes.reduce((sum, { start, end }) => sum + end - start, 0) / (book.characters || 1);
   const isUnsure = !book.isWhole || answers.some((each) => each.isUnplaced);
   return {
     topics,
     answers,
     scenes,
     share,
-    group: topics.length ? GROUP_NAMES.findLast((name) => answers.some((a) => a.group === name)) : "",
+    group: topics.length
+      ? GROUP_NAMES.findLast((name) => answers.some((a) => a.group === name))
+      : "",
     level: book.isWhole ? Math.max(0, ...answers.map((each) => each.level)) : UNGRADED,
     toSkip: share + isUnsure,
   };
@@ -154,7 +169,11 @@ function strip(book, finding) {
     return made;
   };
   const at = (offset) => ((1000 * offset) / book.characters).toFixed(1);
-  const made = shape("svg", { viewBox: "0 0 1000 1", preserveAspectRatio: "none", "aria-hidden": true });
+  const made = shape("svg", {
+    viewBox: "0 0 1000 1",
+    preserveAspectRatio: "none",
+    "aria-hidden": true,
+  });
   LEVELS.forEach((name, level) => {
     const scenes = finding.scenes.filter((scene) => scene.level === level);
     const d = scenes.map(({ start, end }) => `M${at(start)} 0H${at(end)}V1H${at(start)}z`).join("");
@@ -182,9 +201,18 @@ function sceneLine(book, { start, end, level, chapter, topics }) {
 
 function skipList(book) {
   const { scenes, share } = book.judged;
-  const size = element("b", {}, `${counted(scenes.length, "scene")}, ${percentage(share)} of the text`);
-  const fold = element("details", { className: "skips" }, element("summary", {}, "To skip: ", size));
-  const list = () => fold.append(element("ol", {}, ...scenes.map((scene) => sceneLine(book, scene))));
+  const size = element(
+    "b",
+    {},
+    `${counted(scenes.length, "scene")}, ${percentage(share)} of the text`,
+  );
+  const fold = element(
+    "details",
+    { className: "skips" },
+    element("summary", {}, "To skip: ", size),
+  );
+  const list = () =>
+    fold.append(element("ol", {}, ...scenes.map((scene) => sceneLine(book, scene))));
   fold.addEventListener("toggle", list, { once: true });
   return fold;
 }
@@ -192,7 +220,9 @@ function skipList(book) {
 function answerLines(book) {
   const line = (className, lead, holds) => {
     const topics = book.judged.answers.filter(holds).map((each) => each.topic);
-    return topics.length ? [element("p", { className }, element("b", {}, lead), " ", topics.join(", "))] : [];
+    return topics.length
+      ? [element("p", { className }, element("b", {}, lead), " ", topics.join(", "))]
+      : [];
   };
   const isClear = (each) => each.group === "clear" && !each.reason;
   const isSearched = (each) => book.searched.includes(each.topic);
@@ -227,7 +257,9 @@ function card(book) {
   book.drawn = judged;
   const hasTopics = judged.topics.length > 0;
   const rows = (areChosen) =>
-    findings.filter((each) => judged.topics.includes(each.topic) === areChosen).map((each) => each.row);
+    findings
+      .filter((each) => judged.topics.includes(each.topic) === areChosen)
+      .map((each) => each.row);
   $(".yours", article).replaceChildren(...rows(true));
   $(".answers", article).replaceChildren(...(hasTopics ? answerLines(book) : []));
   const fold = $(".others", article);
@@ -298,7 +330,8 @@ class Shelf {
   }
 
   choose({ topics, words, order, group }) {
-    for (const box of $("#topics").querySelectorAll("input")) box.checked = topics.includes(box.value);
+    for (const box of $("#topics").querySelectorAll("input"))
+      box.checked = topics.includes(box.value);
     for (const button of this.form.elements.group) button.checked = button.value === group;
     this.form.elements.words.value = words;
     this.form.elements.order.value = order;
@@ -331,7 +364,11 @@ class Shelf {
       const level = this.minds.get(topic) > 1 ? ` from ${LEVELS[this.minds.get(topic)]}` : "";
       return element("span", { className: "chip" }, topic, element("small", {}, level));
     });
-    const action = element("span", { className: "action" }, topics.length ? "Change" : "Choose topics to avoid");
+    const action = element(
+      "span",
+      { className: "action" },
+      topics.length ? "Change" : "Choose topics to avoid",
+    );
     $("#chosen").replaceChildren(...(topics.length ? ["Avoiding", ...chips] : []), action);
     document.body.classList.toggle("has-topics", topics.length > 0);
     for (const label of $("#groups").children) {
@@ -342,7 +379,8 @@ class Shelf {
     }
     const all = counted(this.books.length, "book");
     const unread = this.waiting.filter((book) => !book.isWhole).length;
-    const shown = this.waiting.length < this.books.length ? `${figure(this.waiting.length)} of ${all}` : all;
+    const shown =
+      this.waiting.length < this.books.length ? `${figure(this.waiting.length)} of ${all}` : all;
     $("#count").textContent = shown + (unread ? ` · ${figure(unread)} not fully assessed` : "");
   }
 
@@ -353,7 +391,9 @@ class Shelf {
         this.section = element("section", { className: group });
         if (group) {
           const [name, meaning] = GROUPS[group];
-          this.section.append(element("hgroup", {}, element("h2", {}, name), element("p", {}, meaning)));
+          this.section.append(
+            element("hgroup", {}, element("h2", {}, name), element("p", {}, meaning)),
+          );
         }
         this.more.before(this.section);
       }

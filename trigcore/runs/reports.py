@@ -141,13 +141,13 @@ def _html(lines: Iterable[bytes]) -> Iterator[Entry]:
 
 
 def _book(markup: str, number: int) -> Entry:
-    from selectolax.lexbor import LexborHTMLParser
+    from lxml import html
 
-    page = LexborHTMLParser(markup)
-    name = page.css_first("article .id") or page.css_first("article h2")
-    for status in get_args(Status):
-        if name and page.css_first(f"article.{status}"):
-            return Entry(name.text(), status)
+    for article in html.document_fromstring(f"<body>{markup}").iter("article"):
+        names = article.find_class("id") or article.findall(".//h2")
+        for status in get_args(Status):
+            if names and status in article.classes:
+                return Entry(str(names[0].text_content()), status)
     raise ForeignLine(number)
 
 
