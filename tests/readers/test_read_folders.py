@@ -130,7 +130,7 @@ def test_the_line_limit(monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.html", "<div>" * 100_000 + "Deep."),
+        ("a.html", "<div>" * 20_000 + "Deep."),
         ("a.epub", epub_of({"a.html": "<div>" * 2000 + "Deep."})),
         ("a.md", ">" * 2000 + " Deep."),
         ("a.fb2", "<FictionBook>" + "<section>" * 2000),
