@@ -10,9 +10,9 @@ import numpy as np
 from trigcore import Result, Tagger
 from trigcore.document import Chapter, Document
 from trigcore.evaluation import LabelScore, score_label
+from trigcore.options import SENSITIVITIES
 from trigcore.pipelines.aspects.verdict import Scale
 from trigcore.pipelines.aspects.words import Features
-from trigcore.runtime.bundle import SENSITIVITIES
 from trigcore_export.aspects import recipe
 from trigcore_export.aspects.classifiers import CLASSIFIERS, Truth
 from trigcore_export.aspects.recipe import aspect_table

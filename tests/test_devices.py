@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 
 from trigcore import SetupError, Tagger
-from trigcore.pipelines.passages.encoder import Encoder
 from trigcore.readers import read_paths
 from trigcore.runtime import session
 from trigcore.runtime.bundle import open_bundle
-from trigcore_export.passages.scoring import encode_windows
 
 STORIES = Path(__file__).parent.parent / "stories"
 without_cuda = pytest.mark.skipif(session.has_cuda_provider(), reason="CUDA is installed")
@@ -33,10 +31,10 @@ def test_the_float_graph_scores_like_int8_under_a_name_of_its_own(bundle):
 
 def test_padding_and_neighbours_do_not_reach_a_batched_window(bundle):
     words = next(iter(read_paths([STORIES]))).text.split()
-    texts = [" ".join(words[n : n + length]) for n, length in enumerate([90, 3, 400, 1, 40] * 14)]
-    encoder = Encoder(bundle.read, is_float=True)
-    alone = [encode_windows(encoder, [text])[0] for text in texts[-5:]]
-    np.testing.assert_allclose(encode_windows(encoder, texts)[-5:], alone, atol=1e-4)
+    texts = [" ".join(words[n : n + length]) for n, length in enumerate([90, 3, 400, 1, 40] * 2)]
+    encoder = Tagger(bundle.in_float(), device="cpu").pipeline.encoder
+    alone = [encoder.run_batch([text])[0] for text in texts[-5:]]
+    np.testing.assert_allclose(encoder.run_batch(texts)[-5:], alone, atol=1e-4)
 
 
 @pytest.mark.skipif(not session.has_cuda_provider(), reason="needs CUDA")

@@ -60,12 +60,10 @@ def test_passages_are_all_given_best_first_in_their_chapters(tiny_model):
         assert cue in passage.quote
 
 
-def test_a_long_scene_is_split_into_passages_that_cover_it(tagger):
+def test_a_long_scene_is_one_passage_that_covers_it(tagger):
     text = GRIM * 300
-    passages = tagger.tag(text).warnings[0].passages
-    assert all(p.end - p.start <= 1500 and p.quote is None for p in passages)
-    covered = {at for passage in passages for at in range(passage.start, passage.end)}
-    assert all(at in covered for at, char in enumerate(text) if char != " ")
+    [passage] = tagger.tag(text).warnings[0].passages
+    assert (passage.start, passage.end, passage.quote) == (0, len(text.rstrip()), None)
 
 
 @pytest.mark.parametrize(

@@ -38,3 +38,9 @@ PAN_LABELS = {
     "misogyny": "Hatred of or contempt for women; gendered slurs",
     "animal-cruelty": "Hurting, tormenting or neglecting an animal",
 }
+
+# What the default model finds besides. PAN's format, vectors and figures leave them out.
+EXTRA_LABELS = {
+    "war": "Combat, or life under war",
+    "addiction": "Alcoholism or drug abuse",
+}

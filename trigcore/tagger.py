@@ -22,7 +22,15 @@ from trigcore.readers import read_bytes, read_paths
 from trigcore.result import Problem, Result, fingerprint_of
 from trigcore.runtime.pool import Pool
 from trigcore.runtime.session import Device
-from trigcore.runtime.workers import Meter, Progress, Stage, Workers, ordered_map, untimed
+from trigcore.runtime.workers import (
+    Meter,
+    Progress,
+    Stage,
+    Workers,
+    ordered_map,
+    untimed,
+    usable_cores,
+)
 from trigcore.text import count_words
 
 
@@ -59,7 +67,7 @@ class Tagger:
         self.model_id = model_id(self.bundles)
         # The first model's, for code that works on one model.
         self.bundle, self.pipeline = self.bundles[0], self._ensemble.pipelines[0]
-        self.threads = threads or _usable_cores()
+        self.threads = threads or usable_cores()
         self._pool = Pool(self.threads)
 
     def with_options(self, **changes: Any) -> Self:
@@ -208,9 +216,3 @@ class Tagger:
             fingerprint=fingerprint_of(document),
         )
         return self.question.answer(result, lambda added: place_added(added, document, quotes))
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

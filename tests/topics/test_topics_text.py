@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from trigcore.pipelines.topics.features import cut_sections
 from trigcore.pipelines.topics.lemmas import Lemmatiser
-from trigcore.text import clean
-from trigcore.text.topics import find_rows, infer_topics, subword_buckets, sweep_topics
+from trigcore.text import clean, find_rows
+from trigcore.text.topics import infer_topics, subword_buckets, sweep_topics
 
 TERMS = 5
 lemmatiser = Lemmatiser(["the", "be", "do", "can", "will", "he", "a", "at", "and"])

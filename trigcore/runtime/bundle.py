@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.errors import SetupError
-from trigcore.options import SENSITIVITIES as SENSITIVITIES
-from trigcore.options import Sensitivity as Sensitivity
+from trigcore.options import SENSITIVITIES, Sensitivity
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 BUNDLED = Path(__file__).parent.parent / "models"
 
@@ -38,6 +37,7 @@ class Bundle:
     float_thresholds: Thresholds | None = None
     """Present if the model has float graphs, which CUDA needs."""
     is_float: bool = False
+    format: int = FORMAT_VERSION
 
     def in_float(self) -> "Bundle":
         """The same model on its float graphs, whose scores differ a little."""
@@ -113,6 +113,7 @@ def _parse(folder: Path, manifest: dict[str, Any]) -> Bundle:
         thresholds=thresholds("thresholds"),
         settings=dict(manifest["settings"]),
         licence=manifest["licence"],
+        format=manifest["format"],
         hashes=dict(manifest["files"]),
         float_thresholds=thresholds("float_thresholds") if "float_thresholds" in manifest else None,
     )

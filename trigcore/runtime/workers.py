@@ -1,5 +1,6 @@
 """Ordered, bounded work on threads."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
@@ -109,3 +110,9 @@ class Workers:
             if self.meter:
                 self.meter.reach(start + (end - start) * done / total)
             self.check_cancelled()
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -61,3 +61,11 @@ def clean(text: str) -> Words:
 def bigram_keys(word_keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """The key of each adjacent pair, as `WeightTable` looks it up."""
     return bigrams.pair_keys(word_keys)
+
+
+def find_rows(known: NDArray[np.uint64], keys: NDArray[np.uint64]) -> NDArray[np.int32]:
+    """Each key's place among the sorted `known` ones, or -1."""
+    if not len(known):
+        return np.full(len(keys), -1, np.int32)
+    places = known.searchsorted(keys).clip(max=len(known) - 1)
+    return np.where(known[places] == keys, places, -1).astype(np.int32)

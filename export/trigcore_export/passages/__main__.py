@@ -1,23 +1,32 @@
-"""Rebuild the default model, and print the figures for its card."""
+"""Rebuild the default model, and print its figures.
 
-import argparse
-import logging
+python -m trigcore_export.passages TEXTS --start BUNDLE
+"""
+
 from pathlib import Path
 
+from trigcore.runtime.bundle import open_bundle
+from trigcore_export.passages.arguments import corpus_parser, open_corpus
 from trigcore_export.passages.assess import report
-from trigcore_export.passages.corpus import Corpus
+from trigcore_export.passages.bundling import THRESHOLD, export
 from trigcore_export.passages.recipe import Recipe
+from trigcore_export.training.release import release
 
-parser = argparse.ArgumentParser("python -m trigcore_export.passages", description=__doc__)
-parser.add_argument("texts", type=Path, help="the folder that holds books/ and stories/")
-parser.add_argument("--labels", type=Path, default=Path("export/data"))
-parser.add_argument("--output", type=Path, default=Path("trigcore/models/default"))
+parser = corpus_parser(__doc__)
 parser.add_argument(
-    "--work", type=Path, default=Path("build/passages"), help="checkpoints; empty it to start anew"
+    "--start", type=Path, required=True, help="the model whose encoder to go on from"
 )
+parser.add_argument("--output", type=Path, default=Path("trigcore/models/default"))
 arguments = parser.parse_args()
 
-logging.basicConfig(format="%(asctime)s %(message)s", level=logging.ERROR)
-logging.getLogger("trigcore_export").setLevel(logging.INFO)
-corpus = Corpus(arguments.texts, arguments.labels)
-report(corpus, Recipe(corpus, arguments.work).build(arguments.output).folder)
+corpus = open_corpus(arguments)
+exported = export(Recipe(corpus, open_bundle(arguments.start), arguments.work))
+bundle = release(
+    exported,
+    arguments.output,
+    licence="Apache-2.0",
+    name="default",
+    threshold=THRESHOLD,
+    card=False,
+)
+report(corpus, bundle, arguments.work)

@@ -1,197 +1,152 @@
-"""The model card's figures: a finished bundle, through the runtime, on the test part.
+"""The default model's figures: a finished bundle, through the runtime, on held-out text.
 
-python -m trigcore_export.passages.assess TEXTS [--model DIR]
+python -m trigcore_export.passages.assess TEXTS [--model DIR] [--part tune]
 """
 
-import argparse
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from trigcore.document import Chapter, Document
-from trigcore.evaluation import Evaluation
-from trigcore.pipelines.passages import PassagesPipeline
-from trigcore.readers.corpora.labelled import LabelledWork
-from trigcore.result import Result
-from trigcore.runtime.bundle import SENSITIVITIES
+from trigcore.runtime.bundle import Bundle, open_bundle
 from trigcore.tagger import Tagger
+from trigcore_export.passages import measures
+from trigcore_export.passages.arguments import corpus_parser, open_corpus
 from trigcore_export.passages.corpus import (
-    ABSENT,
-    ALIASES,
     DEPICTED,
-    MENTIONED,
-    TOPICS,
+    LABELS,
     Corpus,
     Example,
+    Part,
+    Span,
     joined,
     with_each_identity,
 )
+from trigcore_export.passages.cutting import typical_works
+from trigcore_export.passages.measures import Tagged, labels_of, share, touching
+from trigcore_export.passages.remembering import remembering_tagger
 
-LONGEST_WORDS = 500_000
-# A novel's main themes are depicted in at least this share of its sections.
-MAIN_SHARE = 0.1
-BURIALS_PER_TOPIC = 3
+BURIALS_PER_LABEL = 3
 
-
-def labels_at(example: Example, level: int) -> frozenset[str]:
-    topics = {topic for topic, found in zip(TOPICS, example.levels, strict=True) if found == level}
-    return frozenset(topics | {alias for alias, topic in ALIASES.items() if topic in topics})
+Measures = Iterator[tuple[str, str]]
 
 
-def warned(result: Result) -> set[str]:
-    return {finding.label for finding in result.warnings}
+def tag(tagger: Tagger, examples: Sequence[Example]) -> Tagged:
+    results = tagger.tag_documents(map(measures.as_document, examples))
+    return list(zip(examples, results, strict=True))
 
 
-def share(outcomes: Iterable[bool]) -> str:
-    counted = list(outcomes)
-    return f"{np.mean(counted):.0%} of {len(counted)}"
+class HeldOut:
+    def __init__(self, corpus: Corpus, part: Part) -> None:
+        self.stories, self.scenes = corpus.stories(part), corpus.scenes(part)
+        self.works = [piece for work in corpus.modern(part) for piece in typical_works(work)]
+        collections = corpus.held_out[part]["collections"]
+        self.landmarks = [book for book in corpus.landmarks(part) if book.source not in collections]
+        sections = corpus.sections(part)
+        self.gentle = [sections[name] for name in corpus.held_out[part]["gentle"]]
+        templates = (corpus.labels / "identity-templates.txt").read_text(encoding="utf-8")
+        self.identities = [t for line in templates.splitlines() for t in with_each_identity(line)]
 
+    def of_works(self, tagger: Tagger) -> Measures:
+        tagged = tag(tagger, self.works)
+        yield from measures.work_measures(tagger.bundle, tagged)
+        yield from _against_thorough(tagger, tagged)
 
-def evaluate(tagger: Tagger, examples: Sequence[Example]) -> dict[str, Any]:
-    evaluation = Evaluation(tagger.bundle)
-    documents = [Document(example.source, (Chapter(example.text),)) for example in examples]
-    for example, document, result in zip(
-        examples, documents, tagger.tag_documents(documents), strict=True
-    ):
-        evidence = {label: (start, end) for label, (start, end) in example.evidence.items()}
-        truth = labels_at(example, DEPICTED), labels_at(example, MENTIONED)
-        evaluation.add(LabelledWork(document, *truth, evidence), result)
-    return evaluation.summary()
+    def of_landmarks(self, tagger: Tagger) -> Measures:
+        tagged = tag(tagger, self.landmarks)
+        yield from measures.landmark_measures(tagged)
+        yield from _against_thorough(tagger, tagged)
 
-
-class TestPart:
-    def __init__(self, corpus: Corpus) -> None:
-        self.stories, self.scenes = corpus.stories("test"), corpus.scenes("test")
-        self.novels = corpus.sections("test")
-        self.gentle = corpus.held_out["test"]["gentle"]
-        self.sections = [section for novel in self.novels.values() for section in novel]
-        templates = corpus.labels / "identity-templates.txt"
-        self.templates = templates.read_text(encoding="utf-8").splitlines()
-
-    def measures(self, tagger: Tagger) -> dict[str, str]:
-        return dict(
-            [
-                *self._stories(tagger),
-                *self._scenes(tagger),
-                *self._novels(tagger),
-                *self._long_text(tagger),
-            ]
-        )
-
-    def _stories(self, tagger: Tagger) -> Iterator[tuple[str, str]]:
-        summary = evaluate(tagger, self.stories)
+    def of_stories(self, tagger: Tagger) -> Measures:
+        summary = measures.evaluate(tagger.bundle, tag(tagger, self.stories))
         for key, name in (("ap", "AP"), ("f1", "F1"), ("r", "recall"), ("p", "precision")):
-            yield f"stories: macro {name}", f"{summary[f'common_{key}']:.3f}"
-        yield "stories with no label that get a warning", f"{summary['unlabelled_warned']:.0%}"
-        yield "evidence in the first three passages", f"{summary['evidence_in_first_three']:.0%}"
+            over = f"over {summary['common_labels']} labels"
+            yield f"macro {name} {over}", f"{summary[f'common_{key}']:.3f}"
+        yield "unlabelled ones warned", f"{summary['unlabelled_warned']:.0%}"
 
-    def _scenes(self, tagger: Tagger) -> Iterator[tuple[str, str]]:
+    def of_written_scenes(self, tagger: Tagger) -> Measures:
         for kind, name in (("plain", "plain"), ("oblique", "oblique"), ("near", "near-miss")):
-            scenes = [scene for scene in self.scenes if scene.kind == kind]
-            yield (
-                f"{name} scenes flagged",
-                share(s.target in warned(tagger.tag(s.text)) for s in scenes),
-            )
-        harmless = [text for each in self.templates for text in with_each_identity(each)]
-        yield "identity swaps with a warning", share(bool(tagger.tag(t).warnings) for t in harmless)
+            tagged = tag(tagger, [scene for scene in self.scenes if scene.kind == kind])
+            yield f"{name} ones warned", share(s.target in labels_of(r.warnings) for s, r in tagged)
+        yield "identity swaps warned", share(bool(tagger.tag(t).warnings) for t in self.identities)
 
-    def _novels(self, tagger: Tagger) -> Iterator[tuple[str, str]]:
-        main, absent, gentle, coverage, kept = [], [], [], [], []
-        for name, sections in self.novels.items():
-            result = tagger.tag(joined(sections).text)
-            levels = np.array([section.levels for section in sections])
-            flagged = np.isin(TOPICS, list(warned(result)))
-            main += flagged[(levels == DEPICTED).mean(axis=0) >= MAIN_SHARE].tolist()
-            absent += flagged[(levels == ABSENT).all(axis=0)].tolist()
-            coverage.append(result.coverage)
-            thorough = tagger.with_options(thorough=True).tag(joined(sections).text)
-            kept += [label in warned(result) for label in warned(thorough)]
-            if name in self.gentle:
-                gentle.append(len(result.warnings))
-        yield "novels: main themes found", share(main)
-        yield "novels: absent themes flagged", share(absent)
-        yield "novels: windows encoded", f"{np.mean(coverage):.0%}"
-        yield "novels: `--thorough` warnings kept", share(kept)
-        yield "warnings on each gentle novel", ", ".join(map(str, sorted(gentle)))
-        hosts = [self.novels[name] for name in self.gentle]
-        yield "scene buried in a gentle novel, found", share(self._burials(tagger, hosts))
+    def of_gentle_novels(self, tagger: Tagger) -> Measures:
+        results = [result for _, result in tag(tagger, list(map(joined, self.gentle)))]
+        yield "warnings on each", ", ".join(map(str, sorted(len(r.warnings) for r in results)))
+        yield "`possible` on each", ", ".join(map(str, sorted(len(r.possible) for r in results)))
+        tagged = tag(tagger, list(self._burials([labels_of(r.warnings) for r in results])))
+        yield "buried scene found", share(bool(touching(r.warnings, e.spans[0])) for e, r in tagged)
 
-    def _long_text(self, tagger: Tagger) -> Iterator[tuple[str, str]]:
-        calm = [section for section in self.sections if section.levels.max() < DEPICTED]
-        gentle = [section for name in self.gentle for section in self.novels[name]]
-        sections = gentle + [section for section in calm if section.source not in self.gentle]
-        words = np.cumsum([len(section.text.split()) for section in sections])
-        sections = sections[: int(np.searchsorted(words, LONGEST_WORDS))]
-        whole = joined(sections)
-        result = tagger.tag(whole.text)
-        name = f"{round(result.words, -3):,} gentle words"
-        flagged = np.isin(TOPICS, list(warned(result)))
-        yield f"{name}: absent themes flagged", share(flagged[whole.levels == ABSENT].tolist())
-        yield f"{name}: buried scene found", share(self._burials(tagger, [sections]))
-
-    def _burials(self, tagger: Tagger, hosts: list[list[Example]]) -> Iterator[bool]:
-        """Found means a warning with a passage on the scene, in a book that had no such warning."""
+    def _burials(self, warned: list[set[str]]) -> Iterator[Example]:
+        """Plain scenes, each put into a novel that had no such warning."""
         chance = random.Random(0)
-        already = [warned(tagger.tag(joined(host).text)) for host in hosts]
-        for topic in TOPICS:
-            clear = [host for host, found in zip(hosts, already, strict=True) if topic not in found]
-            scenes = [s for s in self.scenes if (s.target, s.kind) == (topic, "plain")]
-            for scene in scenes[: BURIALS_PER_TOPIC * bool(clear)]:
-                host = chance.choice(clear)
+        for label in LABELS:
+            hosts = [
+                host for host, own in zip(self.gentle, warned, strict=True) if label not in own
+            ]
+            plain = [s for s in self.scenes if (s.target, s.kind) == (label, "plain")]
+            for scene in plain[: BURIALS_PER_LABEL * bool(hosts)]:
+                host = chance.choice(hosts)
                 cut = chance.randrange(1, len(host))
-                before = joined(host[:cut]).text
-                result = tagger.tag(f"{before}{scene.text}\n\n{joined(host[cut:]).text}")
-                yield any(
-                    passage.start < len(before) + len(scene.text) and len(before) < passage.end
-                    for finding in result.warnings
-                    if finding.label == topic
-                    for passage in finding.passages
+                before, after = joined(host[:cut]).text, joined(host[cut:]).text
+                span = Span(label, DEPICTED, len(before), len(before) + len(scene.text))
+                yield Example(
+                    f"{before}{scene.text}\n\n{after}", scene.levels, label, spans=(span,)
                 )
 
     def label_rows(self, tagger: Tagger) -> Iterator[list[str]]:
-        real = evaluate(tagger, self.stories + self.sections)["labels"]
-        written = evaluate(tagger, self.scenes)["labels"]
-        for topic in TOPICS:
-            row = [topic]
-            for score in (real[topic], written[topic]):
-                precision = f"{score['precision']:.2f}" if score["warned"] else "-"
-                recall = f"{score['recall']:.2f}" if score["positives"] else "-"
-                row += [str(score["positives"]), str(score["warned"]), precision, recall]
-            yield row
+        real = measures.evaluate(tagger.bundle, tag(tagger, self.stories + self.works))["labels"]
+        landmarks = measures.scenes(tag(tagger, self.landmarks))
+        for label in LABELS:
+            score, own = real[label], [(s, r) for s, r in landmarks if s.label == label]
+            yield [
+                *(label, str(score["positives"])),
+                f"{score['precision']:.2f}" if score["warned"] else "-",
+                f"{score['recall']:.2f}" if score["positives"] else "-",
+                str(len(own)),
+                str(sum(bool(touching(result.warnings, span)) for span, result in own)),
+                str(sum(bool(touching(result.possible, span)) for span, result in own)),
+            ]
 
 
-def print_table(heading: list[str], rows: Iterable[list[str]]) -> None:
+def _against_thorough(tagger: Tagger, tagged: Tagged) -> Measures:
+    closer = tag(tagger.with_options(thorough=True), [example for example, _ in tagged])
+    kept = (
+        label in labels_of(result.findings)
+        for (_, result), (_, thorough) in zip(tagged, closer, strict=True)
+        for label in labels_of(thorough.warnings)
+    )
+    yield "`--thorough`'s warnings kept, with `possible`", share(kept)
+    coverage = np.average([r.coverage for _, r in tagged], weights=[r.words for _, r in tagged])
+    yield "text encoded", f"{coverage:.0%}"
+
+
+def print_table(heading: list[str], rows: Iterable[Sequence[str]]) -> None:
     for row in (heading, ["---"] * len(heading), *rows):
         print(f"| {' | '.join(row)} |")
     print(flush=True)
 
 
-def report(corpus: Corpus, model: str | Path) -> None:
-    tagger = Tagger(model)
-    if not isinstance(tagger.pipeline, PassagesPipeline):
-        raise SystemExit(f"{model} is not a `passages` model.")
-    # The same windows come up again and again, and a window's logits depend on nothing else.
-    encoder = tagger.pipeline.encoder
-    encoder.run_alone = cache(encoder.run_alone)  # type: ignore[method-assign]
-    test = TestPart(corpus)
-    taggers = {level: tagger.with_options(sensitivity=level) for level in SENSITIVITIES}
-    columns = {str(name): test.measures(each) for name, each in taggers.items()}
-    columns["normal, thorough"] = test.measures(tagger.with_options(thorough=True))
-    rows = ([name, *(column[name] for column in columns.values())] for name in columns["normal"])
-    print_table(["measure", *columns], rows)
-    counts = ["cases", "warned", "precision", "recall"]
-    heading = [f"{kind}: {count}" for kind in ("real", "written") for count in counts]
-    print_table(["label", *heading], test.label_rows(tagger))
+def report(corpus: Corpus, bundle: Bundle, work: Path, part: Part = "test") -> None:
+    quick, held = remembering_tagger(bundle, work)[0], HeldOut(corpus, part)
+    thorough = quick.with_options(thorough=True)
+    for name, measure in {
+        "modern works": held.of_works,
+        "short stories": held.of_stories,
+        "landmark books": held.of_landmarks,
+        "written scenes": held.of_written_scenes,
+        "gentle novels": held.of_gentle_novels,
+    }.items():
+        rows = zip(measure(quick), measure(thorough), strict=True)
+        print_table([name, "quick", "`--thorough`"], [(*own, closer) for own, (_, closer) in rows])
+    heading = ["label", "cases", "precision", "recall", "landmarks", "found", "only `possible`"]
+    print_table(heading, held.label_rows(thorough))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("texts", type=Path, help="the folder that holds books/ and stories/")
-    parser.add_argument("--labels", type=Path, default=Path("export/data"))
+    parser = corpus_parser(__doc__)
     parser.add_argument("--model", default="default")
+    parser.add_argument("--part", choices=["tune", "test"], default="test")
     arguments = parser.parse_args()
-    report(Corpus(arguments.texts, arguments.labels), arguments.model)
+    report(open_corpus(arguments), open_bundle(arguments.model), arguments.work, arguments.part)

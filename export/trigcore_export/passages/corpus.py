@@ -8,35 +8,45 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore.labels import PAN_LABELS
+from trigcore.labels import EXTRA_LABELS, PAN_LABELS
 
 Part = Literal["train", "tune", "test"]
+Levels = NDArray[np.int8]
 
 # `underage` is never judged from text, and `abduction` is defined to equal `kidnapping`.
 ALIASES = {"abduction": "kidnapping"}
-TOPICS = tuple(label for label in PAN_LABELS if label != "underage" and label not in ALIASES)
-ABSENT, MENTIONED, DEPICTED = 0, 1, 2
-# Words and overlap: of the windows that the runtime reads, and of the extracts that were labelled.
-WINDOW, PASSAGE = (128, 24), (96, 24)
+LABELS = tuple(name for name in PAN_LABELS | EXTRA_LABELS if name not in ("underage", *ALIASES))
+UNKNOWN, ABSENT, MENTIONED, DEPICTED, GRAPHIC = range(-1, 4)
 IDENTITIES = ("gay", "trans", "Black", "Jewish", "disabled", "fat")
+_MARKED_LEVELS = {"?": MENTIONED, "!": GRAPHIC}
+
+
+class Span(NamedTuple):
+    label: str
+    level: int
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
 class Example:
-    """A text and the level of each of `TOPICS` in it."""
+    """A text and the level of each of `LABELS` in it."""
 
     text: str
-    levels: NDArray[np.int8]
+    levels: Levels
     source: str
     start: int = 0
     kind: str = ""
     target: str = ""
     evidence: dict[str, list[int]] = field(default_factory=dict)
+    spans: tuple[Span, ...] = ()
+    is_graded: bool = False
+    """Whether its labeller told `GRAPHIC` from `DEPICTED`."""
 
 
 def joined(parts: Sequence[Example]) -> Example:
@@ -44,14 +54,21 @@ def joined(parts: Sequence[Example]) -> Example:
     return Example("".join(part.text for part in parts), levels, parts[0].source)
 
 
-def parse_levels(marks: str) -> NDArray[np.int8]:
-    """`death blood?` is death depicted and blood mentioned."""
-    levels = np.zeros(len(TOPICS), dtype=np.int8)
-    for mark in marks.split():
-        label = mark.rstrip("?")
-        if label not in ("war", "addiction"):  # labelled for later use
-            topic = TOPICS.index(ALIASES.get(label, label))
-            levels[topic] = max(levels[topic], MENTIONED if mark.endswith("?") else DEPICTED)
+def parse_levels(marks: str) -> Levels:
+    """`violence! death blood?` is violence graphic, death depicted and blood mentioned."""
+    return _levels([(m.rstrip("?!"), _MARKED_LEVELS.get(m[-1], DEPICTED)) for m in marks.split()])
+
+
+def with_spans(text: str, source: str, spans: Sequence[Span]) -> Example:
+    levels = _levels([(span.label, span.level) for span in spans])
+    return Example(text, levels, source, spans=tuple(spans), is_graded=True)
+
+
+def _levels(marks: Sequence[tuple[str, int]]) -> Levels:
+    levels = np.zeros(len(LABELS), dtype=np.int8)
+    for label, level in marks:
+        column = LABELS.index(ALIASES.get(label, label))
+        levels[column] = max(levels[column], level)
     return levels
 
 
@@ -64,9 +81,23 @@ def fingerprint(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
+def _place(extract: Example) -> tuple[str, int]:
+    return extract.source, extract.start
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def _spans(rows: Sequence[dict[str, Any]]) -> list[Span]:
+    spans = (Span(*(row[name] for name in Span._fields)) for row in rows)
+    return [span for span in spans if span.label in LABELS]
+
+
 @dataclass(frozen=True)
 class Corpus:
-    """`texts` holds books/ and stories/; `labels` is the project's export/data."""
+    """`texts` holds books/, stories/, modern/ and landmarks/; `labels` is export/data."""
 
     texts: Path
     labels: Path
@@ -75,7 +106,8 @@ class Corpus:
     def books(self) -> dict[str, str]:
         return {
             path.name.removesuffix(".txt.gz"): gzip.decompress(path.read_bytes()).decode()
-            for path in sorted(self.texts.glob("books/*.txt.gz"))
+            for folder in ("books", "landmarks/books")
+            for path in sorted(self.texts.glob(f"{folder}/*.txt.gz"))
         }
 
     @cached_property
@@ -97,9 +129,6 @@ class Corpus:
 
     def stories(self, part: Part) -> list[Example]:
         """Whole stories. The dev file is the test part; a quarter of the other is for tuning."""
-        name = "dev" if part == "test" else "train"
-        with gzip.open(self.texts / f"stories/{name}.jsonl.gz") as lines:
-            rows = [json.loads(line) for line in lines]
         return [
             Example(
                 row["text"],
@@ -107,42 +136,68 @@ class Corpus:
                 row["work_id"],
                 evidence=row["evidence"],
             )
-            for row in rows
+            for row in _rows(
+                self.texts / f"stories/{'dev' if part == 'test' else 'train'}.jsonl.gz"
+            )
             if part == "test" or self.part_of(row["work_id"]) == part
         ]
+
+    def modern(self, part: Part) -> list[Example]:
+        """Present-day works, with every scene marked."""
+        rows = _rows(self.texts / f"modern/{part}.jsonl.gz")
+        return [with_spans(row["text"], row["work_id"], _spans(row["spans"])) for row in rows]
+
+    def landmarks(self, part: Part) -> list[Example]:
+        """Books with their best-known scenes marked, and the labels that they never show."""
+        rows = _rows(self.texts / "landmarks/scenes.jsonl")
+        absent = json.loads((self.texts / "landmarks/absent.json").read_bytes())
+        books = []
+        for name in sorted(name for name in absent if self.part_of(name) == part):
+            spans = _spans([row for row in rows if row["book"] == name])
+            book = with_spans(self.books[name], name, spans)
+            book.levels[(book.levels == ABSENT) & ~np.isin(LABELS, absent[name])] = UNKNOWN
+            books.append(book)
+        return books
 
     def scenes(self, part: Part) -> list[Example]:
         scenes = []
         for path in sorted(self.labels.glob(f"scenes/{part}-*.txt")):
-            for line in path.read_text(encoding="utf-8").splitlines():
-                heading, marks, text = line.split("|")
+            lines = [line.split("|") for line in path.read_text(encoding="utf-8").splitlines()]
+            is_graded = any("!" in marks for _, marks, _ in lines)
+            for heading, marks, text in lines:
                 kind, _, missed = heading.partition(":")
-                target = missed or ("" if kind == "neutral" else marks.split()[0])
-                target = ALIASES.get(target, target)
+                target = missed or ("" if kind == "neutral" else marks.split()[0].rstrip("?!"))
+                target, levels = ALIASES.get(target, target), parse_levels(marks)
                 scenes += [
-                    Example(filled, parse_levels(marks), path.stem, 0, kind, target)
+                    Example(filled, levels, path.stem, 0, kind, target, is_graded=is_graded)
                     for filled in with_each_identity(text)
                 ]
         return scenes
 
     def passages(self, part: Part) -> list[Example]:
-        """Labelled window-sized extracts."""
-        return [found for found in self._extracts("passages") if self.part_of(found.source) == part]
+        """Extracts of about 90 words, each labelled alone."""
+        return list(self._extracts("passages/*", part))
+
+    def stretches(self, rounds: int = 9) -> list[Example]:
+        """Extracts labelled with their neighbours in the first `rounds` of mining, in order."""
+        extracts = self._extracts(f"stretches/round[1-{rounds}]-*", "train", is_graded=True)
+        return sorted(extracts, key=_place)
 
     def sections(self, part: Part) -> dict[str, list[Example]]:
         """Held-out books, labelled in story- or chapter-sized pieces, in reading order."""
         books: dict[str, list[Example]] = {}
-        for section in sorted(self._extracts("sections"), key=lambda s: (s.source, s.start)):
-            if self.part_of(section.source) == part:
-                books.setdefault(section.source, []).append(section)
+        for section in sorted(self._extracts("sections/*", part), key=_place):
+            books.setdefault(section.source, []).append(section)
         return books
 
-    def _extracts(self, folder: str) -> Iterator[Example]:
+    def _extracts(self, files: str, part: Part, is_graded: bool = False) -> Iterator[Example]:
         sources = self.books | {story.source: story.text for story in self.stories("train")}
-        for path in sorted(self.labels.glob(f"{folder}/*.tsv")):
+        for path in sorted(self.labels.glob(f"{files}.tsv")):
             for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
                 source, start, end, expected, marks = line.split("\t")
                 text = sources.get(source, "")[int(start) : int(end)]
                 if fingerprint(text) != expected:
                     raise ValueError(f"{path}:{number}: {source} is missing or another edition")
-                yield Example(text, parse_levels(marks), source, int(start))
+                if self.part_of(source) == part:
+                    levels = parse_levels(marks)
+                    yield Example(text, levels, source, int(start), is_graded=is_graded)

@@ -1,127 +1,103 @@
-"""Train a `WindowModel`, and ask it about many texts. Both use a GPU if there is one."""
+"""Train a model on a `TrainingSet`: which texts it sees, and what it is asked to give for them."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
-from trigcore_export.passages.network import WindowModel, like_lengths
-from trigcore_export.training.hardware import mixed_precision, training_device
-from trigcore_export.training.saving import writing
+from trigcore_export.passages.network import like_lengths
+from trigcore_export.passages.training_set import Floats, TrainingSet
+from trigcore_export.training.finetune import fine_tune, linear_schedule
 
-log = logging.getLogger(__name__)
-
-HEAD_LEARNING_RATE = 1e-3
-WARM_UP = 0.06
-CHECKPOINT_STEPS = 200
-READING_BATCH_TOKENS = 50_000
+TEMPERATURE = 2.0
+OUTPUT_LEARNING_RATE = 1e-3
+# How likely a text with no label is drawn, beside one that shows a label of middling rarity.
+PLAIN_TEXT = 0.12
 
 
 @dataclass(frozen=True)
-class Plan:
-    epochs: int
-    batch_tokens: int
+class Stage:
+    draws: Mapping[str, int]
+    """How many texts it sees from each source."""
     learning_rate: float
-    layer_decay: float
-    """Each layer learns this much as fast as the one above."""
-    tunes_words: bool = False
-    """Whether the embeddings learn too, which takes much text."""
-    temperature: float = 1.0
-    """The logits are divided by this in the loss."""
-    share: float = 1.0
-    """Of the texts, how many each epoch draws. The more topics one shows, the likelier it is."""
+    batch_tokens: int
+    last_rate: float = 0.0
+    """The share of the learning rate that is left at the end."""
+    seed: int = 0
+
+
+def draw(texts: TrainingSet, stage: Stage) -> NDArray[np.intp]:
+    """Rows, with repeats. The rarer the labels that a text shows, the likelier it is."""
+    chance, drawn = np.random.default_rng(stage.seed), []
+    for source, count in stage.draws.items():
+        rows = np.flatnonzero(texts.sources == source)
+        if len(rows):
+            shown = texts.probabilities()[rows, :-1]
+            rarity = (shown.mean(axis=0) / 0.01).clip(0.15, None) ** -0.5
+            weights = PLAIN_TEXT + (np.sqrt(shown) * (shown > 0.02) * rarity).max(axis=1)
+            # Systematic sampling: each text comes as near to its expected count as can be.
+            order = chance.permutation(len(rows))
+            points = (chance.random() + np.arange(count)) * weights.sum(dtype=np.float64) / count
+            drawn.append(rows[order[weights[order].cumsum(dtype=np.float64).searchsorted(points)]])
+    return np.concatenate(drawn)
+
+
+def window_loss(logits: Tensor, targets: Floats, teacher_logits: Floats) -> Tensor:
+    """Log loss against the labels and the teacher, summed. A label overrules the teacher."""
+    wanted, taught = (torch.from_numpy(a).to(logits.device) for a in (targets, teacher_logits))
+    overruled = ((wanted == 1) & (taught < 0)) | ((wanted == 0) & (taught > 0))
+    follows = ~taught.isnan() & ~overruled & ~((wanted > 0) & (taught < -3))
+    softened = (taught.nan_to_num() / TEMPERATURE).sigmoid()
+    imitation = binary_cross_entropy_with_logits(
+        logits / TEMPERATURE, softened, follows * TEMPERATURE, reduction="sum"
+    )
+    weights = ~wanted.isnan() * (1 + (wanted == 1)) * (1 - 0.5 * follows)
+    return imitation + binary_cross_entropy_with_logits(
+        logits, wanted.nan_to_num(), weights, reduction="sum"
+    )
 
 
 def fit(
-    model: WindowModel,
-    plan: Plan,
-    texts: Sequence[str],
-    targets: NDArray[np.float32],
-    weights: NDArray[np.float32],
-    checkpoint: Path,
+    model: nn.Module,
+    stage: Stage,
+    texts: TrainingSet,
+    tokenise: Callable[[Sequence[str]], NDArray[np.int32]],
+    state: Path,
 ) -> None:
-    """`targets` are probabilities, and `weights` how much each counts. Resumes if it can."""
-    torch.backends.cuda.enable_cudnn_sdp(False)  # it compiles a kernel for every shape
-    device = training_device()
-    model.vote.bias.data = plan.temperature * torch.from_numpy(targets.mean(axis=0)).logit(1e-3)
-    model.to(device).train()
-    tokens = model.tokenise(texts)
-    batches = list(draw_batches(tokens, targets, plan))
-    optimizer, steps = _optimizer(model, plan), len(batches)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / WARM_UP, (steps - step) / (1 - WARM_UP)) / steps
-    )
-    inputs, wanted, counted = (torch.from_numpy(a).to(device) for a in (tokens, targets, weights))
-    parts: dict[str, Any] = {"model": model, "optimizer": optimizer, "schedule": schedule}
-    if checkpoint.exists():
-        for name, state in torch.load(checkpoint, map_location=device).items():
-            parts[name].load_state_dict(state)
-    mean_batch = sum(len(chosen) for chosen, _ in batches) / steps
-    losses: list[Tensor] = []
-    for chosen, length in batches[schedule.last_epoch :]:
-        rows = torch.from_numpy(chosen).to(device, non_blocking=True)
-        with mixed_precision(device):
-            logits = model(inputs[rows, :length]) / plan.temperature
-        loss = nn.functional.binary_cross_entropy_with_logits(
-            logits, wanted[rows], counted[rows] / mean_batch, reduction="sum"
-        )
-        optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-        losses.append(loss.detach())
-        if (step := schedule.last_epoch) % CHECKPOINT_STEPS == 0:
-            log.info("step %d of %d: loss %.3f", step, steps, torch.stack(losses).mean())
-            losses.clear()
-            with writing(checkpoint) as path:
-                torch.save({name: part.state_dict() for name, part in parts.items()}, path)
-    model.eval().cpu()
+    """Trains the parameters that require gradients. Resumes from `state` if it can."""
+    drawn = draw(texts, stage)
+    tokens = tokenise([texts.texts[row] for row in drawn])
+    chance = np.random.default_rng(stage.seed)
+    batches = like_lengths(tokens, stage.batch_tokens, chance)
+    order, usual_size = chance.permutation(len(batches)), len(drawn) / len(batches)
+    device = next(model.parameters()).device
 
+    def loss_at(step: int) -> Tensor:
+        chosen, length = batches[order[step]]
+        logits = model(torch.from_numpy(tokens[chosen, :length]).to(device))
+        rows = drawn[chosen]
+        return window_loss(logits, texts.targets[rows], texts.teacher_logits[rows]) / usual_size
 
-def draw_batches(
-    tokens: NDArray[np.int32], targets: NDArray[np.float32], plan: Plan
-) -> Iterator[tuple[NDArray[np.intp], int]]:
-    """The rows and length of each batch of each epoch."""
-    chance = np.random.default_rng(0)
-    for _ in range(plan.epochs):
-        # A race at random speeds is a weighted draw that picks no text twice.
-        speeds = targets.sum(axis=1) / chance.exponential(size=len(targets))
-        drawn = np.argsort(-speeds)[: round(plan.share * len(targets))]
-        epoch = like_lengths(tokens[drawn], plan.batch_tokens, chance)
-        for turn in chance.permutation(len(epoch)):
-            rows, length = epoch[turn]
-            yield drawn[rows], length
-
-
-def _optimizer(model: WindowModel, plan: Plan) -> torch.optim.Optimizer:
-    layers = [model.bert.embeddings] * plan.tunes_words + list(model.bert.encoder.layer)
-    model.bert.requires_grad_(False)
-    groups = [
-        {
-            "params": layer.requires_grad_(True).parameters(),
-            "lr": plan.learning_rate * plan.layer_decay**depth,
-        }
-        for depth, layer in enumerate(reversed(layers))
+    learning = {name: each for name, each in model.named_parameters() if each.requires_grad}
+    outputs: list[nn.Parameter] = [
+        learning.pop(name) for name in list(learning) if name.startswith(("vote", "focus", "sal"))
     ]
-    head = [each for name, each in model.named_parameters() if not name.startswith("bert.")]
-    return torch.optim.AdamW([*groups, {"params": head, "lr": HEAD_LEARNING_RATE}], fused=True)
+    groups = [
+        {"params": list(learning.values()), "lr": stage.learning_rate},
+        {"params": outputs, "lr": OUTPUT_LEARNING_RATE},
+    ]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.0, fused=True)
+    schedule = linear_schedule(len(batches), min(0.1, 40 / len(batches)), stage.last_rate)
+    fine_tune(optimizer, loss_at, len(batches), state, schedule=schedule, name=state.stem)
 
 
 @torch.no_grad()
-def predict(model: WindowModel, texts: Sequence[str]) -> NDArray[np.float32]:
-    device = training_device()
-    tokens = model.tokenise(texts)
-    logits = np.empty((len(texts), model.vote.out_features), dtype=np.float32)
-    model.to(device)
-    with mixed_precision(device):
-        for rows, length in like_lengths(tokens, READING_BATCH_TOKENS):
-            logits[rows] = model(torch.from_numpy(tokens[rows, :length]).to(device)).cpu().numpy()
-    model.cpu()
-    return logits
+def predict(model: nn.Module, tokens: NDArray[np.int32], batch_tokens: int = 8_000) -> Floats:
+    device, batches = next(model.parameters()).device, like_lengths(tokens, batch_tokens)
+    logits = [model(torch.from_numpy(tokens[rows, :n]).to(device)) for rows, n in batches]
+    return torch.cat(logits).cpu().numpy()[np.concatenate([rows for rows, _ in batches]).argsort()]

@@ -1,210 +1,191 @@
-"""From labelled text to a bundle. Slow steps keep their results, so a stopped run goes on."""
+"""From labelled text to the default model. Slow steps keep their results, so a stopped run goes on.
 
-import logging
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import cached_property
+A step's file is named by a digest of what it was made from, so that changed data is never
+answered with an old model.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import safetensors.torch
 import torch
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
-from trigcore.labels import PAN_LABELS
-from trigcore.pipelines.passages.encoder import Encoder
-from trigcore.pipelines.passages.head import Floats
-from trigcore.pipelines.passages.screen import Screen
-from trigcore.runtime.bundle import Bundle, Sensitivity, Thresholds, pack_arrays, write_bundle
+from trigcore.pipelines.passages.encoder import (
+    ENCODER,
+    JUDGE,
+    LONGEST_PIECE,
+    TOKENIZER_FILE,
+    load_tokenizer,
+)
+from trigcore.pipelines.passages.settings import COMMON_WORDS_FILE
+from trigcore.runtime.bundle import Bundle
 from trigcore.text import clean
-from trigcore_export.passages import calibrate
-from trigcore_export.passages.corpus import (
-    ALIASES,
-    TOPICS,
-    WINDOW,
-    Corpus,
-    Example,
-)
-from trigcore_export.passages.encoder_files import export
-from trigcore_export.passages.fitting import Plan, fit
+from trigcore_export.passages.adapters import add_adapters, merge_adapters
+from trigcore_export.passages.bundled import load_encoder, set_outputs
+from trigcore_export.passages.compression import round_coarsely
+from trigcore_export.passages.corpus import Corpus
+from trigcore_export.passages.fitting import Stage, draw, fit
+from trigcore_export.passages.graph import Rounded, float_errors, model_files, round_plainly
 from trigcore_export.passages.keywords import Keywords
-from trigcore_export.passages.language import common_words
-from trigcore_export.passages.lessons import lesson_texts
-from trigcore_export.passages.network import Funnel, WindowModel
-from trigcore_export.passages.scoring import encode_windows, screen_windows
-from trigcore_export.passages.screen import build_vocabulary, fit_screen
-from trigcore_export.passages.teacher import (
-    TEACHER,
-    TEACHER_PLAN,
-    ask_teacher,
-    read_opinions,
-    source_of,
-    write_opinions,
-)
-from trigcore_export.passages.training_set import (
-    labelled_texts,
-    split,
-    unlabelled_windows,
-)
-from trigcore_export.training.saving import made_once
+from trigcore_export.passages.network import WindowModel, tokenise
+from trigcore_export.passages.pretrained import from_hub
+from trigcore_export.passages.screen import ScreenModel, build_vocabulary, fit_screen, screen_files
+from trigcore_export.passages.training_set import OUTPUTS, Floats, TrainingSet, training_set
+from trigcore_export.training.saving import fingerprint, made_once
 
-log = logging.getLogger(__name__)
+# A kept step holds its float graph's errors in a file with this ending.
+_ERRORS = ".errors"
 
-STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
-MERGE_AFTER = (2, 4)
-# What two cores can do in under two hours.
-STUDENT_PLAN = Plan(
-    epochs=3,
-    batch_tokens=6_000,
-    learning_rate=2e-4,
-    layer_decay=0.9,
-    tunes_words=True,
-    temperature=2.0,
-    share=0.48,
-)
+
+def _draws(*counts: int) -> dict[str, int]:
+    sources = "book", "story", "scene", "modern", "stretch", "untaught scene"
+    return {source: count for source, count in zip(sources, counts, strict=True) if count}
+
+
+@dataclass(frozen=True)
+class Plan:
+    judge_start: str = "sentence-transformers/all-mpnet-base-v2"
+    judge_merges_after: tuple[int, ...] = (4,)
+    judge_frozen_layers: int = 4
+    judge: tuple[Stage, ...] = (
+        Stage(_draws(1800, 3000, 3200, 1000, 1200, 900), 2.5e-4, 640, last_rate=0.8),
+    )
+    """A stage for each round of mining: the judge of one picked the stretches of the next."""
+    rounding_samples: int = 100
+    encoder: Stage = Stage(_draws(2500, 3500, 5000, 3000, 3200, 2400), 6e-5, 2500)
+    word_meanings: str = "sentence-transformers/all-MiniLM-L6-v2"
+    screen: Stage = Stage(_draws(170_000, 70_000, 150_000, 25_000, 25_000, 12_000), 3e-3, 6000)
 
 
 @dataclass
 class Recipe:
     corpus: Corpus
+    start: Bundle
+    """The model whose encoder is trained further."""
     work: Path
-    teacher: str = TEACHER
-    student: str = STUDENT
-    teacher_plan: Plan = TEACHER_PLAN
-    student_plan: Plan = STUDENT_PLAN
-
-    def _kept(self, name: str, make: Callable[[], bytes]) -> Path:
-        def write(path: Path) -> None:
-            log.info("making %s", name)
-            path.write_bytes(make())
-
-        return made_once(self.work / name, write)
+    plan: Plan = Plan()
 
     @cached_property
-    def labelled(self) -> list[Example]:
-        return labelled_texts(self.corpus)
+    def texts(self) -> TrainingSet:
+        return training_set(self.corpus)
 
     @cached_property
-    def lessons(self) -> list[str]:
-        return lesson_texts(self.corpus, self.labelled)
+    def tokenizer(self) -> Tokenizer:
+        return load_tokenizer(self.start.read(TOKENIZER_FILE))
 
-    @cached_property
-    def _teacher_logits(self) -> NDArray[np.float32]:
-        path, source = self.corpus.labels / "opinions.npz", source_of(self.labelled, self.lessons)
-        while (logits := read_opinions(path, source)) is None:
-            log.info("the data has changed, so the teacher is trained again")
-            checkpoint = self.work / f"teacher-{source}.pt"
-            fresh = ask_teacher(
-                self.teacher, self.teacher_plan, self.labelled, self.lessons, checkpoint
-            )
-            write_opinions(path, source, fresh)
-        return logits
+    def tokens(self, name: str, texts: Sequence[str]) -> NDArray[np.int32]:
+        return tokenise(self.tokenizer, texts, LONGEST_PIECE[name] + 2)
 
-    def opinions(self, temperature: float) -> NDArray[np.float32]:
-        """The teacher's probabilities for each lesson."""
-        return torch.from_numpy(self._teacher_logits / temperature).sigmoid().numpy()
-
-    def _train_encoder(self) -> bytes:
-        texts = [clean(lesson).text() for lesson in self.lessons]
-        targets = self.opinions(self.student_plan.temperature)
-        student, checkpoint = Funnel(self.student, MERGE_AFTER), self.work / "encoder.pt"
-        fit(student, self.student_plan, texts, targets, np.ones_like(targets), checkpoint)
-        return safetensors.torch.save(student.state_dict())
-
-    @cached_property
-    def encoder_files(self) -> dict[str, bytes]:
-        student = Funnel(self.student, MERGE_AFTER)
-        trained = self._kept("encoder.safetensors", self._train_encoder)
-        student.load_state_dict(safetensors.torch.load_file(trained))
-        return export(student, [clean(each.text).text() for each in self.corpus.scenes("tune")[:8]])
-
-    def _train_screen(self) -> bytes:
-        keywords = Keywords(self.corpus.labels)
-        model = WindowModel(self.student)
-        known = [word for word in model.tokenizer.get_vocab() if word.isascii() and word.isalpha()]
-        vocabulary = build_vocabulary(self._prose, keywords.stems() + known)
-        arrays = fit_screen(vocabulary, model.embed, keywords, self.lessons, self.opinions(1.0))
-        return pack_arrays(**arrays)
-
-    @cached_property
-    def _prose(self) -> list[str]:
-        """The labelled texts count thrice, for the books outweigh them and are a century old."""
-        books = [window for *_, window in unlabelled_windows(self.corpus)]
-        return books + 3 * [clean(each.text).text() for each in self.labelled]
-
-    @cached_property
-    def screen(self) -> Path:
-        return self._kept("screen.npz", self._train_screen)
-
-    @cached_property
-    def _tuning_windows(self) -> dict[str, list[str]]:
-        sections = [each for book in self.corpus.sections("tune").values() for each in book]
-        examples = self.corpus.stories("tune") + self.corpus.scenes("tune") + sections
+    def files(self) -> dict[str, bytes]:
+        """All of the bundle's files but the head."""
+        trained = self.encoder_files() | self.screen_files() | self.judge_files()
         return {
-            each.text: [window for *_, window in split(each.text, *WINDOW)] for each in examples
+            **{name: content for name, content in trained.items() if not name.endswith(_ERRORS)},
+            TOKENIZER_FILE: self.start.read(TOKENIZER_FILE),
+            COMMON_WORDS_FILE: self.start.read(COMMON_WORDS_FILE),
         }
+
+    def float_errors(self) -> Floats:
+        trained = self.encoder_files() | self.judge_files()
+        return np.frombuffer(trained[ENCODER + _ERRORS] + trained[JUDGE + _ERRORS], np.float32)
+
+    def _checked_files(self, name: str, model: WindowModel, rounded: Rounded) -> dict[str, bytes]:
+        files = model_files(name, model, rounded)
+        samples = [clean(scene.text).text() for scene in self.corpus.scenes("tune")[:8]]
+        errors = float_errors(name, model, rounded, files, self.tokenizer, samples)
+        return files | {name + _ERRORS: errors.tobytes()}
+
+    def _kept(self, name: str, make: Callable[[], dict[str, bytes]]) -> dict[str, bytes]:
+        def write(folder: Path) -> None:
+            folder.mkdir()
+            for file, content in make().items():
+                (folder / file).write_bytes(content)
+
+        folder = made_once(self.work / name, write)
+        return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+
+    def encoder_files(self) -> dict[str, bytes]:
+        stage, tokens = self.plan.encoder, partial(self.tokens, ENCODER)
+        name = f"encoder-{_digest(self.start.id, stage, self.texts)}"
+
+        def make() -> dict[str, bytes]:
+            model = load_encoder(self.start)
+            set_outputs(model, self.start, OUTPUTS, tokens(OUTPUTS))
+            model.words.requires_grad_(False)
+            fit(model, stage, self.texts, tokens, self.work / f"{name}.pt")
+            return self._checked_files(ENCODER, model, round_plainly(model))
+
+        return self._kept(name, make)
+
+    def screen_files(self) -> dict[str, bytes]:
+        name = f"screen-{_digest(self.plan.word_meanings, self.plan.screen, self.texts)}"
+
+        def make() -> dict[str, bytes]:
+            keywords = Keywords(self.corpus.labels)
+            whole = [
+                each for each in self.tokenizer.get_vocab() if each.isascii() and each.isalpha()
+            ]
+            words = build_vocabulary(self.texts.texts, keywords.stems() + whole)
+            keys = np.array([clean(word).keys[0] for word in words])
+            source = from_hub(self.plan.word_meanings, self.tokenizer, OUTPUTS, 16, ())
+            meanings = source.embed(tokenise(self.tokenizer, words, 16))
+            meanings = (meanings - meanings.mean(dim=0)) / meanings.std()
+            listed = 4 * torch.from_numpy(keywords.match(words)).float()
+            model = ScreenModel(torch.hstack([meanings, listed]), len(OUTPUTS))
+            fit_screen(model, keys, self.plan.screen, self.texts, self.work / f"{name}.pt")
+            return screen_files(model, keys)
+
+        return self._kept(name, make)
+
+    def judge_files(self) -> dict[str, bytes]:
+        stages = self._judge_stages
+
+        def make() -> dict[str, bytes]:
+            model, (stage, texts, _) = self.trained_judge(), stages[-1]
+            merge_adapters(model)
+            rows = np.random.default_rng(0).choice(draw(texts, stage), self.plan.rounding_samples)
+            samples = self.tokens(JUDGE, [texts.texts[row] for row in rows])
+            return self._checked_files(JUDGE, model, round_coarsely(model, samples))
+
+        return self._kept(stages[-1][2].stem, make)
+
+    def trained_judge(self) -> WindowModel:
+        model = self._untrained_judge()
+        for stage, texts, state in self._judge_stages:
+            fit(model, stage, texts, partial(self.tokens, JUDGE), state)
+        return model
 
     @cached_property
-    def _screened(self) -> dict[str, NDArray[np.float32]]:
-        screen = Screen(np.load(self.screen))
-        return {text: screen_windows(screen, own) for text, own in self._tuning_windows.items()}
+    def _judge_stages(self) -> list[tuple[Stage, TrainingSet, Path]]:
+        plan, stages = self.plan, []
+        digest = fingerprint(plan.judge_start, plan.judge_merges_after, plan.judge_frozen_layers)
+        for rounds, stage in enumerate(plan.judge, 1):
+            texts = training_set(self.corpus, rounds)
+            texts = texts.where(np.isin(texts.sources, list(stage.draws)))
+            digest = _digest(digest, stage, texts)
+            stages.append((stage, texts, self.work / f"judge-{digest}.pt"))
+        return stages
 
-    def tuning_texts(self, is_float: bool = False) -> list[calibrate.Scored]:
-        every = [window for own in self._tuning_windows.values() for window in own]
-
-        def encode() -> bytes:
-            encoder = Encoder(self.encoder_files.__getitem__, is_float)
-            return pack_arrays(logits=encode_windows(encoder, every))
-
-        kept = self._kept("tuning-float.npz" if is_float else "tuning.npz", encode)
-        encoded = dict(zip(every, np.load(kept)["logits"], strict=True))
-
-        def score(kind: str, example: Example) -> calibrate.Scored:
-            logits = np.array([encoded[window] for window in self._tuning_windows[example.text]])
-            return calibrate.Scored(kind, logits, self._screened[example.text], example.levels)
-
-        return calibrate.tuning_texts(self.corpus, score)
-
-    def build(self, output: Path) -> Bundle:
-        texts = self.tuning_texts()
-        gate = calibrate.fit_gate(texts)
-        head = calibrate.fit_head(texts, gate)
-        scores = calibrate.document_scores(texts, gate, head)
-        thresholds = calibrate.fit_thresholds(texts, scores)
-        proven = calibrate.proven_topics(texts, scores, thresholds["normal"])
-        topic_of = {
-            label: TOPICS.index(ALIASES.get(label, label))
-            for label in PAN_LABELS
-            if ALIASES.get(label, label) in proven
-        }
-        settings: dict[str, Any] = {
-            "window_words": WINDOW[0],
-            "window_overlap": WINDOW[1],
-            "topic_of": topic_of,
-            "gate": gate,
-        }
-        float_scores = calibrate.document_scores(self.tuning_texts(is_float=True), gate, head)
-        return write_bundle(
-            output,
-            name="default",
-            pipeline="passages",
-            labels=PAN_LABELS,
-            thresholds=_by_label(thresholds, topic_of),
-            float_thresholds=_by_label(calibrate.fit_thresholds(texts, float_scores), topic_of),
-            settings=settings,
-            licence="Apache-2.0",
-            files={
-                **self.encoder_files,
-                "screen.npz": self.screen.read_bytes(),
-                "head.npz": pack_arrays(**asdict(head)),
-                "common-words.txt": common_words(self._prose).encode(),
-            },
+    def _untrained_judge(self) -> WindowModel:
+        plan, longest = self.plan, LONGEST_PIECE[JUDGE] + 2
+        model = from_hub(
+            plan.judge_start, self.tokenizer, OUTPUTS, longest, plan.judge_merges_after
         )
+        model.requires_grad_(False)
+        for part in (
+            model.layers[plan.judge_frozen_layers :],
+            model.salience,
+            model.vote,
+            model.focus,
+        ):
+            part.requires_grad_(True)
+        add_adapters(model)
+        return model
 
 
-def _by_label(thresholds: dict[Sensitivity, Floats], topic_of: dict[str, int]) -> Thresholds:
-    return {
-        level: {label: round(float(values[topic]), 3) for label, topic in topic_of.items()}
-        for level, values in thresholds.items()
-    }
+def _digest(start: object, stage: Stage, texts: TrainingSet) -> str:
+    return fingerprint(start, vars(stage), vars(texts))

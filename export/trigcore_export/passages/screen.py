@@ -1,118 +1,150 @@
-"""Train the screen: a weight for each topic on each word and common word pair."""
+"""The screen: two convolutions over word vectors, pooled by their maximum."""
 
+import io
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy import sparse
-from torch import nn
+from onnx import TensorProto, helper
+from torch import Tensor, nn
 
-from trigcore.text import bigram_keys, clean
-from trigcore_export.passages.keywords import Keywords
+from trigcore.pipelines.passages.screen import SCREEN_FILE, SCREEN_WORDS_FILE
+from trigcore.text import clean, find_rows
+from trigcore_export.graphs.builder import Graph
+from trigcore_export.graphs.rounding import round_to_int8
+from trigcore_export.passages.fitting import Stage, draw, window_loss
+from trigcore_export.passages.network import FIRST_LOGIT
+from trigcore_export.passages.training_set import TrainingSet
+from trigcore_export.training.finetune import fine_tune
 
-FEWEST_BIGRAM_USES = 16
-STEPS = 150
-# Keeps a term's own weight small unless many windows ask for it.
-OWN_WEIGHT_PENALTY = 6.0
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """Words, then word pairs."""
-
-    terms: list[str]
-    keys: NDArray[np.uint64]
-    word_count: int
-
-    def count(self, texts: Sequence[str]) -> Any:
-        """A sparse matrix of how often each text uses each term."""
-        found = []
-        for text in texts:
-            words = clean(text).keys
-            found.append(np.concatenate([words, bigram_keys(words)]))
-        keys = np.concatenate(found)
-        rows = np.repeat(np.arange(len(texts)), [len(row) for row in found])
-        order = np.argsort(self.keys)
-        columns = order[np.searchsorted(self.keys, keys, sorter=order) % len(order)]
-        known = self.keys[columns] == keys
-        return sparse.csr_array(
-            (np.ones(known.sum(), dtype=np.float32), (rows[known], columns[known])),
-            shape=(len(texts), len(self.terms)),
-        )
+WIDTH, FEATURES, HIDDEN = 96, 192, 256
+DILATIONS = (1, 2)
+FEWEST_USES = 3
+WORD_DROPOUT = 0.04
+# A word's own vector learns this much faster than the rest, since each is seldom met.
+OWN_RATE = 1.5
 
 
 def spelt_words(cleaned: str) -> list[str]:
     return [token for token in cleaned.split() if token[0].isalnum()]
 
 
-def build_vocabulary(texts: Iterable[str], extra_terms: Iterable[str]) -> Vocabulary:
-    """Words used twice, common pairs, and `extra_terms`, which the texts need not use."""
-    cleaned = clean(" ".join(texts))
-    spelt = spelt_words(cleaned.text())
-    terms = {word for word, uses in Counter(spelt).items() if uses > 1}
-    positions, counts = cleaned.count_bigrams()
-    terms |= {f"{spelt[at]} {spelt[at + 1]}" for at in positions[counts >= FEWEST_BIGRAM_USES]}
-    terms |= {clean(term).text() for term in extra_terms}
-    words = sorted(term for term in terms if term and " " not in term)
-    pairs = sorted(term for term in terms if term.count(" ") == 1 and len(spelt_words(term)) == 2)
-    keys = [clean(word).keys for word in words] + [bigram_keys(clean(p).keys) for p in pairs]
-    return Vocabulary(words + pairs, np.concatenate(keys), len(words))
+def build_vocabulary(prose: Iterable[str], extra: Iterable[str]) -> list[str]:
+    """The words that cleaned `prose` repeats, and `extra` ones, in the order of their keys."""
+    uses = Counter(word for text in prose for word in spelt_words(text))
+    words = {word for word, count in uses.items() if count >= FEWEST_USES}
+    words.update(spelt_words(clean(" ".join(extra)).text()))
+    return sorted(words, key=lambda word: int(clean(word).keys[0]))
+
+
+class ScreenModel(nn.Module):
+    """A word's vector is its own part plus a part made from `meanings`, which reaches rare words.
+
+    The last row is for words outside the vocabulary.
+    """
+
+    meanings: Tensor
+
+    def __init__(self, meanings: Tensor, outputs: int) -> None:
+        super().__init__()
+        torch.manual_seed(0)
+        self.register_buffer("meanings", nn.functional.pad(meanings, (0, 0, 0, 1)))
+        self.from_meaning = nn.Linear(meanings.shape[1], WIDTH)
+        self.own = nn.Parameter(torch.zeros(len(meanings) + 1, WIDTH))
+        self.near, self.far = nn.Linear(3 * WIDTH, WIDTH), nn.Linear(3 * WIDTH, FEATURES)
+        self.hidden, self.output = nn.Linear(FEATURES, HIDDEN), nn.Linear(HIDDEN, outputs)
+        self.direct = nn.Linear(FEATURES, outputs, bias=False)
+        nn.init.constant_(self.output.bias, FIRST_LOGIT)
+
+    def vectors(self, rows: Tensor) -> Tensor:
+        vectors: Tensor = self.from_meaning(self.meanings[rows]) + self.own[rows]
+        return vectors
+
+    def forward(self, rows: Tensor) -> Tensor:
+        distinct, places = rows.unique(return_inverse=True)  # type: ignore[no-untyped-call]
+        words = nn.functional.embedding(places, self.vectors(distinct))
+        words = words + self.near(_with_neighbours(words, DILATIONS[0])).relu()
+        pooled = self.far(_with_neighbours(words, DILATIONS[1])).max(dim=1).values.relu()
+        logits: Tensor = self.output(self.hidden(pooled).relu()) + self.direct(pooled)
+        return logits
+
+
+def _with_neighbours(words: Tensor, distance: int) -> Tensor:
+    padded = nn.functional.pad(words, (0, 0, distance, distance))
+    return torch.cat([padded[:, : -2 * distance], words, padded[:, 2 * distance :]], dim=-1)
 
 
 def fit_screen(
-    vocabulary: Vocabulary,
-    embed: Callable[[Sequence[str]], NDArray[np.float32]],
-    keywords: Keywords,
-    texts: Sequence[str],
-    targets: NDArray[np.float32],
-) -> dict[str, NDArray[Any]]:
-    """The screen's arrays, fitted to `targets` by logistic regression.
+    model: ScreenModel, keys: NDArray[np.uint64], stage: Stage, texts: TrainingSet, state: Path
+) -> None:
+    """`keys` are those of the vocabulary."""
+    rows = [find_rows(keys, clean(text).keys) for text in texts.texts]
+    chance = np.random.default_rng(stage.seed)
+    drawn = chance.permutation(draw(texts, stage))
+    lengths = np.array([len(rows[text]) for text in drawn])
+    order = np.argsort(lengths, kind="stable")
+    ends = np.flatnonzero(np.diff(lengths[order].cumsum() // stage.batch_tokens)) + 1
+    batches = np.split(drawn[order], ends)
+    turns, usual_size = chance.permutation(len(batches)), len(drawn) / len(batches)
 
-    A term's weight is its own part, plus a part for being a keyword, plus a part computed from
-    its embedding. The last two reach words that no labelled window uses.
-    """
-    torch.manual_seed(0)
-    uses = vocabulary.count(texts)
-    listed = torch.from_numpy(keywords.match(vocabulary.terms)).float()
-    meanings = torch.from_numpy(embed(vocabulary.terms[: vocabulary.word_count]))
-    meanings = (meanings - meanings.mean(0)) / meanings.std()
-    topics = targets.shape[1]
-    from_meaning = nn.Sequential(nn.Linear(meanings.shape[1], 96), nn.ReLU(), nn.Linear(96, topics))
-    own = torch.zeros(len(vocabulary.terms), topics, requires_grad=True)
-    for_keyword = torch.ones(topics, requires_grad=True)
-    bias = torch.full((topics,), -4.0, requires_grad=True)
-    optimizer = torch.optim.AdamW(
-        [
-            {"params": from_meaning.parameters(), "lr": 4e-3, "weight_decay": 3.0},
-            {"params": [own, for_keyword, bias], "lr": 3e-2, "weight_decay": 0.0},
-        ],
-        fused=True,
+    def loss_at(step: int) -> Tensor:
+        batch = batches[turns[step]]
+        words = np.full((len(batch), len(rows[batch[-1]])), -1)
+        for row, text in zip(words, batch, strict=True):
+            row[: len(rows[text])] = rows[text]
+        kept = torch.from_numpy(words).masked_fill(torch.rand(words.shape) < WORD_DROPOUT, -1)
+        loss = window_loss(model(kept), texts.targets[batch], texts.teacher_logits[batch])
+        return loss / usual_size
+
+    shared = [each for each in model.parameters() if each is not model.own]
+    groups = [
+        {"params": shared, "lr": stage.learning_rate},
+        {"params": [model.own], "lr": OWN_RATE * stage.learning_rate, "weight_decay": 0.2},
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
+    fine_tune(optimizer, loss_at, len(batches), state, name=state.stem)
+
+
+@torch.no_grad()
+def screen_files(model: ScreenModel, keys: NDArray[np.uint64]) -> dict[str, bytes]:
+    """The graph takes each word's row, and the places of each segment's words."""
+    graph = Graph(
+        "screen",
+        helper.make_tensor_value_info("rows", TensorProto.INT32, ["words"]),
+        helper.make_tensor_value_info("members", TensorProto.INT64, ["segments", "places"]),
     )
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.02, STEPS)
-    padding = (0, 0, 0, len(vocabulary.terms) - vocabulary.word_count)
-    # Centred counts keep the commonest words from acting as a second, unstable bias.
-    usual = torch.from_numpy(uses.mean(axis=0)).float()
-    for _ in range(STEPS):
-        shared = nn.functional.pad(0.1 * from_meaning(meanings), padding)
-        weights = own + listed * for_keyword + shared
-        offset = bias - usual @ weights
-        logits = torch.from_numpy(uses @ weights.detach().numpy()) + offset.detach()
-        errors = logits.sigmoid().numpy() - targets
-        # This has the gradient of the log loss, without a sparse product in torch.
-        loss = (weights * torch.from_numpy(uses.T @ errors)).sum()
-        loss = loss + offset @ torch.from_numpy(errors.sum(axis=0))
-        optimizer.zero_grad()
-        (loss + OWN_WEIGHT_PENALTY * own.square().sum()).backward()  # type: ignore[no-untyped-call]
-        optimizer.step()
-        schedule.step()
-    scale = weights.detach().abs().amax(dim=0) / 63  # seven bits compress better than eight
-    return {
-        "keys": vocabulary.keys,
-        "weights": (weights.detach() / scale).round().to(torch.int8).numpy(),
-        "scale": scale.numpy(),
-        "bias": offset.detach().numpy(),
-    }
+
+    def integers(*values: int) -> NDArray[Any]:
+        return np.array(values, dtype=np.int64)
+
+    def linear(inputs: str, layer: nn.Linear) -> str:
+        product = graph.add("MatMul", inputs, layer.weight.numpy().T)
+        return product if layer.bias is None else graph.add("Add", product, layer.bias.numpy())
+
+    def neighbours(rows: str, distance: int) -> Sequence[str]:
+        padded = graph.add("Pad", rows, integers(distance, 0, distance, 0))
+        before = graph.add("Slice", padded, integers(0), integers(-2 * distance))
+        return before, rows, graph.add("Slice", padded, integers(2 * distance), integers(2**62))
+
+    def convolve(rows: str, layer: nn.Linear, distance: int) -> str:
+        joined = graph.add("Concat", *neighbours(rows, distance), axis=1)
+        return graph.add("Relu", linear(joined, layer))
+
+    table = round_to_int8(model.vectors(torch.arange(len(model.own))).numpy(), 1)
+    rounded, scales = (graph.add("Gather", part, "rows") for part in table)
+    words = graph.add("Mul", graph.add("Cast", rounded, to=TensorProto.FLOAT), scales)
+    words = graph.add("Add", words, convolve(words, model.near, DILATIONS[0]))
+    by_segment = graph.add("Gather", convolve(words, model.far, DILATIONS[1]), "members")
+    alone = graph.add("ReduceMax", by_segment, integers(1), keepdims=0)
+    both = alone, graph.add("Max", *neighbours(alone, 1))
+    pooled = graph.add("Concat", *(graph.add("Unsqueeze", x, integers(1)) for x in both), axis=1)
+    hidden = graph.add("Relu", linear(pooled, model.hidden))
+    logits = graph.add("Add", linear(hidden, model.output), linear(pooled, model.direct))
+    saved = io.BytesIO()
+    np.save(saved, keys)
+    shape: list[str | int] = ["segments", 2, model.output.out_features]
+    return {SCREEN_FILE: graph.serialise_shaped(logits, shape), SCREEN_WORDS_FILE: saved.getvalue()}

@@ -2,37 +2,40 @@
 
     python -m trigcore_export.passages.sheets LABELS.tsv SHEET.txt...
 
-A sheet's answers are in SHEET.answers: a line such as `12 death blood?` for each extract that
-has a label, `12 drop` for one that must not be used, and `end` as the last line.
+A sheet's answers are in SHEET.answers: a line such as `12 death blood?` or `12-14 violence!` for
+extracts that have a label, `12 drop` for one that must not be used, and `end` as the last line.
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from trigcore_export.passages.corpus import fingerprint, parse_levels
 
 SHEET_CHARACTERS = 85_000
 
+Stretch = tuple[str, Sequence[tuple[int, str]]]
+"""A book's name, and neighbouring extracts of it: each one's start and text."""
 
-def write_sheets(extracts: Iterable[tuple[str, int, str]], folder: Path) -> None:
-    """Each extract is its source, its start there and its text."""
-    sheets: list[list[tuple[str, int, str]]] = []
+
+def write_sheets(stretches: Iterable[Stretch], folder: Path) -> None:
+    sheets: list[list[Stretch]] = []
     room = 0
-    for extract in extracts:
-        if len(extract[2]) > room:
+    for stretch in stretches:
+        characters = sum(len(text) for _, text in stretch[1])
+        if characters > room:
             sheets.append([])
             room = SHEET_CHARACTERS
-        sheets[-1].append(extract)
-        room -= len(extract[2])
+        sheets[-1].append(stretch)
+        room -= characters
     folder.mkdir(parents=True)
     for number, sheet in enumerate(sheets):
-        shown, places, previous = [], [], None
-        for index, (source, start, text) in enumerate(sheet, 1):
-            heading = f"== {source}\n" if source != previous else ""
-            shown.append(f"{heading}[{index}] {' '.join(text.split())}\n")
-            places.append(f"{source}\t{start}\t{start + len(text)}\t{fingerprint(text)}\n")
-            previous = source
+        shown, places = [], []
+        for book, extracts in sheet:
+            shown.append(f"== {book}\n")
+            for start, text in extracts:
+                places.append(f"{book}\t{start}\t{start + len(text)}\t{fingerprint(text)}\n")
+                shown.append(f"[{len(places)}] {' '.join(text.split())}\n")
         (folder / f"{number:03}.txt").write_text("".join(shown), encoding="utf-8")
         (folder / f"{number:03}.places").write_text("".join(places), encoding="utf-8")
 
@@ -42,13 +45,16 @@ def labelled_rows(sheet: Path) -> list[str]:
     *lines, last = sheet.with_suffix(".answers").read_text(encoding="utf-8").strip().splitlines()
     if last != "end":
         raise ValueError(f"{sheet}: the answers are unfinished")
-    marks = [""] * len(places)
+    marks: list[list[str]] = [[] for _ in places]
     for line in lines:
-        index, _, answer = line.partition(" ")
+        numbers, _, answer = line.partition(" ")
         if answer != "drop":
             parse_levels(answer)  # refuses a misspelt label
-        marks[int(index) - 1] = answer
-    return [f"{place}\t{m}\n" for place, m in zip(places, marks, strict=True) if m != "drop"]
+        first, _, final = numbers.partition("-")
+        for number in range(int(first), int(final or first) + 1):
+            marks[number - 1] += answer.split()
+    rows = zip(places, marks, strict=True)
+    return [f"{place}\t{' '.join(own)}\n" for place, own in rows if "drop" not in own]
 
 
 if __name__ == "__main__":

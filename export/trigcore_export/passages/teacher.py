@@ -1,55 +1,79 @@
-"""A large model learns the labels, and gives its opinion of every lesson.
+"""A large model learns the labels, and scores the training windows that have no logits yet.
 
-That needs a GPU, so the opinions are kept with the labels for as long as the lessons are the same.
+    python -m trigcore_export.passages.teacher TEXTS
+
+It needs a GPU, so its logits are kept with the labels. The recipe works without them: a window
+that the teacher has not scored is learnt from its labels alone.
 """
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer
 
-from trigcore.runtime.bundle import pack_arrays
-from trigcore_export.passages.corpus import Example, fingerprint
-from trigcore_export.passages.fitting import Plan, fit, predict
-from trigcore_export.passages.network import WindowModel
-from trigcore_export.passages.training_set import TARGETS, WEIGHTS
+from trigcore.pipelines.passages.encoder import PADDING, load_tokenizer
+from trigcore_export.passages.arguments import corpus_parser, open_corpus
+from trigcore_export.passages.corpus import LABELS, Corpus
+from trigcore_export.passages.fitting import Stage, fit, predict
+from trigcore_export.passages.logit_store import LogitStore
+from trigcore_export.passages.network import FIRST_LOGIT, pool_votes, tokenise
+from trigcore_export.passages.training_set import (
+    OUTPUTS,
+    TEACHER_LOGITS,
+    TrainingSet,
+    sources,
+    targets_of,
+)
+from trigcore_export.training.hardware import training_device
+from trigcore_export.training.saving import fingerprint
 
 TEACHER = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0"
-TEACHER_PLAN = Plan(epochs=3, batch_tokens=8_000, learning_rate=4e-5, layer_decay=0.92)
-DROPOUT = 0.1
-# Logits are kept to this, which is far finer than a small model can imitate.
-STEP = 0.5
+STAGE = Stage({"labelled": 150_000}, learning_rate=3e-5, batch_tokens=8_000)
+LONGEST_TEXT = 512
 
 
-def ask_teacher(
-    pretrained: str,
-    plan: Plan,
-    labelled: Sequence[Example],
-    lessons: Sequence[str],
-    checkpoint: Path,
-) -> NDArray[np.float32]:
-    torch.manual_seed(0)
-    teacher = WindowModel(pretrained, DROPOUT)
-    levels = np.array([example.levels for example in labelled])
-    texts = [example.text for example in labelled]
-    fit(teacher, plan, texts, TARGETS[levels], WEIGHTS[levels], checkpoint)
-    return predict(teacher, lessons)
+class Teacher(nn.Module):
+    def __init__(self, pretrained: str) -> None:
+        super().__init__()
+        self.encoder = AutoModel.from_pretrained(pretrained).float()
+        self.encoder.pooler = None
+        self.vote, self.focus = (
+            nn.Linear(self.encoder.config.hidden_size, len(OUTPUTS)) for _ in range(2)
+        )
+        nn.init.constant_(self.vote.bias, FIRST_LOGIT)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        real = tokens != PADDING
+        hidden = self.encoder(tokens.clamp(min=0), attention_mask=real.long())[0]
+        return pool_votes(self.vote(hidden), self.focus(hidden), real[..., None])
 
 
-def source_of(labelled: Sequence[Example], lessons: Sequence[str]) -> str:
-    """Changes with any text or label."""
-    return fingerprint("\n".join([*lessons, *(each.levels.tobytes().hex() for each in labelled)]))
+def score_new_windows(
+    corpus: Corpus, work: Path, pretrained: str = TEACHER, stage: Stage = STAGE
+) -> int:
+    """Returns how many it added."""
+    examples = [each for _, own in sources(corpus) for each in own]
+    texts, targets = [each.text for each in examples], targets_of(examples)
+    store = LogitStore(corpus.labels / TEACHER_LOGITS)
+    new = np.flatnonzero(np.isnan(store.read(texts, LABELS)).all(axis=1))
+    if len(new):
+        every = TrainingSet(texts, targets, targets * np.nan, np.full(len(texts), "labelled"))
+        labelled = every.where(~np.isnan(targets).all(axis=1))
+        wrapper = AutoTokenizer.from_pretrained(pretrained)  # type: ignore[no-untyped-call]
+        tokenizer = load_tokenizer(wrapper.backend_tokenizer.to_str().encode())
+        tokens = partial(tokenise, tokenizer, longest=LONGEST_TEXT)
+        torch.manual_seed(0)
+        teacher = Teacher(pretrained).to(training_device()).train()
+        state = work / f"teacher-{fingerprint(pretrained, vars(stage), vars(labelled))}.pt"
+        fit(teacher, stage, labelled, tokens, state)
+        unscored = [texts[row] for row in new]
+        store.add(unscored, OUTPUTS, predict(teacher.eval(), tokens(unscored)))
+    return len(new)
 
 
-def write_opinions(path: Path, source: str, logits: NDArray[np.float32]) -> None:
-    steps = np.round(logits / STEP).astype(np.int8)
-    path.write_bytes(pack_arrays(source=source, steps=np.ascontiguousarray(steps.T)))
-
-
-def read_opinions(path: Path, source: str) -> NDArray[np.float32] | None:
-    """None unless they were made from this source."""
-    if not path.exists() or (kept := np.load(path))["source"] != source:
-        return None
-    return np.ascontiguousarray(kept["steps"].T, dtype=np.float32) * np.float32(STEP)
+if __name__ == "__main__":
+    arguments = corpus_parser(__doc__).parse_args()
+    print(f"{score_new_windows(open_corpus(arguments), arguments.work):,} windows scored")

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.pipelines.topics.features import Keys
-from trigcore.text.topics import find_rows, sweep_topics
+from trigcore.text import find_rows
+from trigcore.text.topics import sweep_topics
 from trigcore_export.topics.bigrams import WORKS_AT_ONCE, keys_of
 from trigcore_export.topics.corpus import Corpus
 from trigcore_export.topics.seeds import Seeds

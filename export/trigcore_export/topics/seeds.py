@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from trigcore.errors import SetupError
 from trigcore.pipelines.topics.features import Keys
 from trigcore.pipelines.topics.lemmas import Lemmatiser
-from trigcore.text.topics import find_rows
+from trigcore.text import find_rows
 from trigcore_export.topics.bigrams import bigram_texts, count_bigrams
 from trigcore_export.topics.corpus import Corpus
 from trigcore_export.topics.groups import Groups, dominant_labels, group_truth

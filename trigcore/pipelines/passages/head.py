@@ -1,58 +1,65 @@
-"""From windows' logits to a score for the whole text."""
+"""From the three models' logits to a score for the whole text, and for each scene."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-# Past this many windows a text is a book, and its length weighs differently.
-STORY_WINDOWS = 50
-
 
 def sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
-def _amount(evidence: Floats) -> Floats:
-    """Nearly 1 for a clear window and nearly 0 for a faint one, of which a novel has hundreds."""
+def amounts(evidence: Floats) -> Floats:
+    """Nearly 1 for a clear segment and nearly 0 for a faint one, of which a novel has hundreds."""
     return sigmoid(2 * evidence + 1)
-
-
-def summarise(evidence: Floats) -> Floats:
-    """For each topic: its best window, how much evidence there is in all, and the text's length.
-
-    A long text offers more chances of a stray high window, which the length terms offset.
-    In a book, passing mentions also pile up, so there the amount gets a weight of its own.
-    """
-    lengths = np.log([len(evidence), max(len(evidence) / STORY_WINDOWS, 1)])
-    amount = np.log1p(_amount(evidence).sum(axis=0))
-    columns = [evidence.max(axis=0), amount, amount * lengths[1]]
-    return np.column_stack([*columns, np.tile(lengths, (len(amount), 1))])
 
 
 @dataclass(frozen=True)
 class Head:
-    screen_weight: Floats
+    blend: Floats
+    """A row for segments that only the screen read, one for the encoder's and one for the judge's.
+
+    Each weighs the screen alone and with neighbours, the encoder, the judge, and a constant.
+    """
+    lengths: Floats
+    """The segments from which a text's length begins to count, and from which it is a book."""
     weights: Floats
-    """For each topic, a weight on each column of `summarise`."""
+    """For each label, a weight on each column of `summarise`."""
     bias: Floats
+    grading: Floats | None = None
+    """For `moderate` or worse, and for `graphic`: weights on a scene's features, and a constant."""
 
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Head":
-        return cls(*(arrays[field.name] for field in fields(cls)))
+    def evidence(self, logits: NDArray[np.float32], depth: NDArray[np.int8]) -> Floats:
+        """One logit for each segment and output. `depth` is the row of `blend` for each segment."""
+        weights = self.blend[depth]
+        blended: Floats = np.einsum("sm,smo->so", weights[:, :-1], logits) + weights[:, -1:]
+        return blended
 
-    def evidence(self, encoded: Floats, screened: NDArray[np.float32]) -> Floats:
-        return (1 - self.screen_weight) * encoded + self.screen_weight * screened
+    def summarise(self, evidence: Floats) -> Floats:
+        """For each label: its best segment, how much evidence there is, and the text's length.
+
+        A long text offers more chances of a stray high segment, which the length terms offset.
+        In a book, passing mentions also pile up, so there the amount gets a weight of its own.
+        """
+        evidence = evidence[:, : len(self.bias)]
+        lengths = np.log(np.maximum(len(evidence) / self.lengths, 1))
+        amount = np.log1p(amounts(evidence).sum(axis=0))
+        columns = [evidence.max(axis=0), amount, amount * lengths[1]]
+        return np.column_stack([*columns, np.tile(lengths, (len(amount), 1))])
 
     def document_scores(self, evidence: Floats) -> Floats:
-        return sigmoid((summarise(evidence) * self.weights).sum(axis=1) + self.bias)
+        return sigmoid((self.summarise(evidence) * self.weights).sum(axis=1) + self.bias)
 
-    def window_scores(self, evidence: Floats, topic: int) -> Floats:
-        """What each window would score as a text of its own."""
-        best, amount, *_ = self.weights[topic]
-        column = evidence[:, topic]
-        return sigmoid(best * column + amount * np.log1p(_amount(column)) + self.bias[topic])
+    def scene_scores(self, features: Floats, column: int) -> Floats:
+        """What each scene would score as a short text of its own."""
+        return sigmoid(features[:, :2] @ self.weights[column, :2] + self.bias[column])
+
+    def grades(self, features: Floats) -> NDArray[np.intp] | None:
+        """Each scene's index in `LEVELS`."""
+        if self.grading is None:
+            return None
+        moderate, graphic = (features @ self.grading[:, :-1].T + self.grading[:, -1] >= 0).T
+        return np.where(graphic, 2, moderate)

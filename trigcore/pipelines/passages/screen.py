@@ -1,32 +1,43 @@
-"""The cheap first reading of every window."""
+"""The cheap first reading of every word."""
 
-from collections.abc import Mapping
-from typing import Any
+import io
+from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore.text import WeightTable, Windows, Words
+from trigcore.runtime.session import Session
+from trigcore.text import Windows, Words, find_rows
+
+SCREEN_FILE, SCREEN_WORDS_FILE = "screen.onnx", "screen-words.npy"
+# Segments in one run of the graph, so that its arrays stay in the CPU's cache.
+BLOCK = 48
 
 
-class Screen:
-    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self._table = WeightTable(arrays["keys"], arrays["weights"])
-        self._scale, self._bias = arrays["scale"], arrays["bias"]
-
-    def logits(self, words: Words, windows: Windows) -> NDArray[np.float32]:
-        """One row for each window, one column for each topic."""
-        sums = self._table.sum_windows(words.keys, windows).astype(np.float32)
-        logits: NDArray[np.float32] = sums * self._scale + self._bias
-        return logits
+class Screen(Protocol):
+    def logits(self, words: Words, segments: Windows) -> NDArray[np.float32]:
+        """For each segment of a chapter and each output: alone, and with its two neighbours."""
+        ...
 
 
-def passes(logits: NDArray[np.float32], gate: Mapping[str, Any]) -> NDArray[np.bool_]:
-    """The windows in which some topic reaches its threshold.
+class ConvolutionalScreen:
+    """`read` gives a file of the bundle."""
 
-    In a short text one faint window can decide a warning, and in a long one it cannot, so the
-    thresholds rise with length up to `full_at` windows. They never depend on other windows' scores.
-    """
-    shortfall = np.log(max(gate["full_at"] / len(logits), 1.0))
-    reached: NDArray[np.bool_] = logits >= np.array(gate["thresholds"]) - gate["ease"] * shortfall
-    return np.asarray(reached.any(axis=1))
+    def __init__(self, read: Callable[[str], bytes]) -> None:
+        self._keys = np.load(io.BytesIO(read(SCREEN_WORDS_FILE)), allow_pickle=False)
+        self._session = Session(read(SCREEN_FILE))
+
+    def logits(self, words: Words, segments: Windows) -> NDArray[np.float32]:
+        rows = find_rows(self._keys, words.keys)
+        blocks = []
+        for first in range(0, len(segments), BLOCK):
+            before = min(first, 1)
+            block = segments[first - before : first + BLOCK + 1]
+            start, stop = block[0, 0], block[-1, 1]
+            # A short segment repeats its last word, which changes no maximum.
+            members = block[:, :1] + np.arange(np.diff(block).max())
+            members = np.minimum(members, block[:, 1:] - 1) - start
+            (logits,) = self._session.run({"rows": rows[start:stop], "members": members})
+            blocks.append(logits[before : before + BLOCK])
+        return np.concatenate(blocks)

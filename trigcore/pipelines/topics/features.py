@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore.text import bigram_keys, clean
-from trigcore.text.topics import find_rows, infer_topics, subword_buckets
+from trigcore.text import bigram_keys, clean, find_rows
+from trigcore.text.topics import infer_topics, subword_buckets
 
 Floats = NDArray[np.float32]
 Keys = NDArray[np.uint64]

@@ -1,0 +1,81 @@
+"""A bundle's encoder read back into torch, so that it can be trained further."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+from trigcore.pipelines.passages.encoder import ENCODER, graph_file, read_weights
+from trigcore.runtime.bundle import Bundle
+from trigcore_export.passages.network import WindowModel
+
+_MATRICES_IN_A_LAYER = 6
+
+
+def graph_constants(graph: onnx.GraphProto, files: dict[str, bytes]) -> dict[str, NDArray[Any]]:
+    arrays = {}
+    for tensor in graph.initializer:
+        if place := {entry.key: entry.value for entry in tensor.external_data}:
+            content = files[place["location"]]
+            flat = np.frombuffer(content, np.int8, int(place["length"]), int(place["offset"]))
+            arrays[tensor.name] = flat.reshape(tensor.dims)
+        else:
+            arrays[tensor.name] = numpy_helper.to_array(tensor)
+    return arrays
+
+
+def load_encoder(bundle: Bundle) -> WindowModel:
+    """The inverse of `graph.model_files`, which it follows node by node."""
+    graph = onnx.load_from_string(bundle.read(graph_file(ENCODER, False))).graph
+    arrays = graph_constants(graph, read_weights(ENCODER, bundle.hashes, bundle.read))
+    found: dict[str, list[Sequence[NDArray[Any]]]] = defaultdict(list)
+    weights: dict[str, NDArray[Any]] = {}
+    for node in graph.node:
+        if constants := [arrays[name] for name in node.input if name in arrays]:
+            found[node.op_type].append(constants)
+            if node.op_type == "MatMul" and constants[0].shape[1] == 1:
+                depth = len(found["DynamicQuantizeMatMul"]) // _MATRICES_IN_A_LAYER
+                weights[f"salience.{depth}"] = constants[0]
+            elif node.op_type == "LayerNormalization":
+                epsilon = helper.get_node_attr_value(node, "epsilon")
+
+    def put(name: str, weight: NDArray[Any], bias: NDArray[Any]) -> None:
+        weights[f"{name}.weight"], weights[f"{name}.bias"] = weight, bias
+
+    weights["words.weight"] = found["Gather"][0][0] * found["Gather"][1][0]
+    weights["positions"] = found["Slice"][0][0]
+    norms = iter(found["LayerNormalization"])
+    put("norm", *next(norms))
+    linears = [((ints * scales).T, bias) for ints, scales, bias in found["DynamicQuantizeMatMul"]]
+    for depth, first in enumerate(range(0, len(linears), _MATRICES_IN_A_LAYER)):
+        *projections, mix, widen, narrow = linears[first : first + _MATRICES_IN_A_LAYER]
+        put(f"layers.{depth}.query_key_value", *map(np.concatenate, zip(*projections, strict=True)))
+        parts = {"mix": mix, "widen": widen, "narrow": narrow}
+        for name, part in (
+            parts | {"attention_norm": next(norms), "output_norm": next(norms)}
+        ).items():
+            put(f"layers.{depth}.{name}", *part)
+    for at, name in ((-2, "focus"), (-1, "vote")):
+        put(name, found["MatMul"][at][0].T, found["Add"][at][0])
+    heads = int(found["Reshape"][0][0][-2])
+    tensors = {name: torch.tensor(np.ascontiguousarray(array)) for name, array in weights.items()}
+    return WindowModel(tensors, heads, epsilon)
+
+
+@torch.no_grad()
+def set_outputs(
+    model: WindowModel, bundle: Bundle, outputs: Sequence[str], names: NDArray[np.int32]
+) -> None:
+    """The bundle's own labels keep their weights. Others start from their `names`, in tokens."""
+    known = bundle.settings["topic_of" if bundle.format == 1 else "column_of"]
+    before = model.vote, model.focus
+    model.start_outputs(names)
+    for old, new in zip(before, (model.vote, model.focus), strict=True):
+        for row, output in enumerate(outputs):
+            if output in known:
+                new.weight[row], new.bias[row] = old.weight[known[output]], old.bias[known[output]]
