@@ -17,7 +17,7 @@ def edit_manifest(model, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
-@pytest.mark.parametrize("name", ["encoder.onnx", "screen.npz", "tokenizer.json", "manifest.json"])
+@pytest.mark.parametrize("name", ["encoder.onnx", "screen.onnx", "tokenizer.json", "manifest.json"])
 def test_a_cut_file_is_named(model, name):
     (model / name).write_bytes((model / name).read_bytes()[:-20])
     with pytest.raises(SetupError, match=f"damaged.*{name}"):

@@ -227,9 +227,18 @@ def test_a_missing_model_is_explained_in_the_reply(command, tmp_path):
     assert (valid(reply)["id"], reply["error"]["code"]) == (1, "setup")
 
 
+def test_a_scene_too_long_to_quote_keeps_its_place(ask):
+    text = (CALM + "A corpse lay bleeding. ") * 6000
+    (reply,) = ask({"id": 1, "text": text, "quotes": True})
+    assert (valid(reply)["status"], reply["error"]["code"]) == ("partial", "reply-too-large")
+    passages = [passage for finding in reply["warnings"] for passage in finding["passages"]]
+    assert [(p["end"], "quote" in p) for p in passages] == [(len(text) - 1, False)] * 2
+
+
 @pytest.mark.parametrize(("ending", "code"), [("", "reply-too-large"), (FRENCH * 40, "language")])
 def test_a_shortened_reply_keeps_every_warning_and_says_so(ask, tagger, ending, code):
-    text = (CALM + "A corpse lay bleeding. ") * 6000 + "He was stabbed. " + ending
+    scene = f"{CALM * 3}A corpse lay bleeding. {CALM * 3}\n\n"
+    text = scene * 1500 + "He was stabbed. " + ending
     options = {"quotes": True, "avoid": ["violence"]}
     (reply,) = ask({"id": 1, "text": text} | options)
     whole = tagger.with_options(**options).tag(text).to_dict()

@@ -134,12 +134,14 @@ def start(pretrained, tokenizer, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def recipe(corpus, pretrained, start, tmp_path_factory):
-    stage = Stage({"book": 500, "story": 300, "stretch": 60, "modern": 20}, 2e-3, 500)
+    stage = Stage(
+        {"book": 500, "story": 300, "stretch": 60, "modern": 20, "untaught scene": 300}, 2e-3, 500
+    )
     plan = Plan(
         pretrained["MPNet"],
         (2,),
         1,
-        (replace(stage, learning_rate=5e-3),) * 2,
+        (stage, stage),
         20,
         stage,
         pretrained["Bert"],

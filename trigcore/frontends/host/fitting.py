@@ -21,6 +21,8 @@ def fitted(reply: Json) -> bytes:
     )
     if kept:
         return encode(_shortened(reply, kept))
+    if (unquoted := _unquoted(reply)) != reply:  # one scene's text alone can pass the limit
+        return fitted(_as_partial(unquoted, "The passages are too long to quote."))
     too_large = InputError("reply-too-large", "The answer is larger than a browser accepts.")
     return encode(failure(reply["id"], too_large))
 
@@ -32,8 +34,19 @@ def _shortened(reply: Json, kept: int) -> Json:
         return finding | {"passages": finding["passages"][:kept], "passages_omitted": omitted}
 
     note = "Every warning is listed, but there were too many passages to list them all."
+    return _as_partial(reply | {key: list(map(cut, reply[key])) for key in FINDING_LISTS}, note)
+
+
+def _unquoted(reply: Json) -> Json:
+    def bare(finding: Json) -> Json:
+        passages = [{k: v for k, v in each.items() if k != "quote"} for each in finding["passages"]]
+        return finding | {"passages": passages}
+
+    return reply | {key: list(map(bare, reply[key])) for key in FINDING_LISTS if key in reply}
+
+
+def _as_partial(reply: Json, note: str) -> Json:
     error = {"code": "reply-too-large", "message": note}
     if earlier := reply.get("error"):
         error = earlier | {"message": f"{earlier['message']} {note}"}
-    findings = {key: list(map(cut, reply[key])) for key in FINDING_LISTS}
-    return reply | {"status": "partial", "error": error} | findings
+    return reply | {"status": "partial", "error": error}
