@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from trigcore.options import Options, Topic
     from trigcore.profile import Profile
     from trigcore.result import Answer, Finding, Passage, Result
+    from trigcore.runs.marking import mark_book
     from trigcore.tagger import Tagger
 
 __version__ = "0.1.0"
@@ -26,6 +27,7 @@ __all__ = [
     "SetupError",
     "Tagger",
     "Topic",
+    "mark_book",
 ]
 
 _HOMES = {
@@ -41,6 +43,7 @@ _HOMES = {
     "SetupError": "errors",
     "Tagger": "tagger",
     "Topic": "options",
+    "mark_book": "runs.marking",
 }
 
 

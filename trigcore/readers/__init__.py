@@ -25,6 +25,7 @@ __all__ = [
     "Unparsed",
     "load",
     "parse",
+    "parse_file",
     "read_bytes",
     "read_page",
     "read_paths",
@@ -80,7 +81,7 @@ def read_bytes(content: bytes, name: str, *, cancel: Event | None = None) -> Doc
 
     Raises `Cancelled` soon after `cancel` is set.
     """
-    return _read(lambda: _parse_file(content, name), name, cancel)
+    return _read(lambda: parse_file(content, name), name, cancel)
 
 
 def read_page(html: str, id: str = "page", *, cancel: Event | None = None) -> Document | Unreadable:
@@ -102,7 +103,7 @@ def _read(parse: Callable[[], Book], id: str, cancel: Event | None) -> Document 
         return unreadable(id, error)
 
 
-def _parse_file(content: bytes, name: str) -> Book:
+def parse_file(content: bytes, name: str) -> Book:
     limits.check_file_size(len(content))
     if suffix_of(name) in CORPORA:
         raise InputError("unsupported", "A corpus holds many works. Send one at a time.")

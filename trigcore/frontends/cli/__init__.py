@@ -17,6 +17,7 @@ from trigcore.frontends.cli import (
     export,
     host,
     labels,
+    mark,
     profile,
     report,
     serve,
@@ -33,6 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks would print a story's text
 )
 app.command("tag")(tag.tag)
+app.command("mark")(mark.mark)
 app.command("report")(report.report)
 app.command("text")(text.text)
 app.command("labels")(labels.labels)

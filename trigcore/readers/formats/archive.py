@@ -29,9 +29,14 @@ class Archive:
         # Writers disagree with their own manifests about case, slashes and accents.
         self._members = {_loose(n): m for n, m in zip(self.names, members, strict=True)}
         self._members.update(zip(self.names, members, strict=True))
+        self._stored = dict(zip(members, self.names, strict=True))
 
     def __contains__(self, name: str) -> bool:
         return _loose(name) in self._members
+
+    def stored_name(self, name: str) -> str:
+        """As it is spelt in `names`, or unchanged if there is no such file."""
+        return self._stored[self._find(name)] if name in self else name
 
     def size(self, names: Iterable[str]) -> int:
         return sum(self._find(name).file_size for name in names if name in self)

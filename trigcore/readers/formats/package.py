@@ -45,7 +45,7 @@ class Package:
 
 
 def read_package(archive: Archive) -> Package:
-    path = _package_path(archive)
+    path = package_path(archive)
     package, items, order = Package(), {}, []
     cover_id = None
     children = [0]  # how many child elements each open element has had
@@ -97,7 +97,7 @@ def encrypted_files(archive: Archive) -> set[str]:
     return files
 
 
-def _package_path(archive: Archive) -> str:
+def package_path(archive: Archive) -> str:
     paths = [name for name in archive.names if name.lower().endswith(".opf")]
     if CONTAINER in archive:
         roots = elements(archive.read(CONTAINER), "rootfile")

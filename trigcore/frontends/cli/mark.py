@@ -1,0 +1,115 @@
+"""`trigcore mark`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from trigcore.errors import SetupError
+from trigcore.frontends.cli.common import (
+    INCOMPLETE,
+    Avoid,
+    DeviceOption,
+    Models,
+    NoProfile,
+    ProfileFile,
+    SensitivityOption,
+    Thorough,
+    Threads,
+    Topics,
+    load_profile,
+    progress_bar,
+    say,
+    split_labels,
+)
+from trigcore.options import Options, Topic
+from trigcore.reports.terminal import counted
+
+if TYPE_CHECKING:
+    from trigcore.runs.marking import MarkedBook
+
+
+def mark(
+    book: Annotated[Path, typer.Argument(metavar="BOOK", help="A book, or a folder of books.")],
+    output: Annotated[Path, typer.Option(help="The EPUB to write, or a folder for the copies.")],
+    avoid: Avoid = None,
+    topics: Topics = None,
+    cut: Annotated[bool, typer.Option("--cut", help="Leave the scenes out.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a file that is no copy of the same book.")
+    ] = False,
+    sensitivity: SensitivityOption = "normal",
+    thorough: Thorough = False,
+    profile: ProfileFile = None,
+    no_profile: NoProfile = False,
+    models: Models = None,
+    threads: Threads = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Copy a book as an EPUB with a notice before each scene of your topics."""
+    from trigcore.readers.epub_folders import is_unpacked_epub
+    from trigcore.runs.marking import mark_book
+    from trigcore.tagger import Tagger
+
+    is_folder = book.is_dir() and not is_unpacked_epub(book)
+    own_topics = tuple(map(Topic, topics or ()))
+    options = Options(sensitivity, tuple(split_labels(avoid or ())), own_topics, thorough)
+    reader = load_profile(profile, no_profile)
+    tagger = Tagger(
+        models or "default", **vars(options), profile=reader, threads=threads, device=device
+    )
+
+    def mark_one(source: Path, copy: Path) -> bool:
+        with progress_bar(1) as bar:
+
+            def show(done: int, total: int) -> None:
+                if bar:
+                    bar.update(bar.task_ids[0], completed=done / total)
+
+            marked = mark_book(tagger, source, copy, cut=cut, overwrite=overwrite, progress=show)
+        say(_outcome(marked, cut))
+        return marked.result.status == "ok"
+
+    if is_folder:
+        is_complete = _mark_folder(book, output, mark_one)
+    else:
+        is_complete = mark_one(book, output / f"{book.stem}.epub" if output.is_dir() else output)
+    if not is_complete:
+        raise typer.Exit(INCOMPLETE)
+
+
+def _mark_folder(folder: Path, output: Path, mark_one: Callable[[Path, Path], bool]) -> bool:
+    """One book's fault, or a file in the way of its copy, does not stop the others."""
+    from trigcore.document import Unreadable
+    from trigcore.readers import Listing
+    from trigcore.runs.marking import plan_folder
+
+    listing = Listing([folder], on_skip=lambda path, kind: say(f"Passed over {path}: {kind}."))
+    plan, whole = plan_folder(listing, folder, output), 0
+    for job in plan:
+        if isinstance(job, Unreadable):
+            say(f"{job.id}: NOT marked. {job.error}")
+            continue
+        job[1].parent.mkdir(parents=True, exist_ok=True)
+        try:
+            whole += mark_one(*job)
+        except SetupError as error:
+            say(f"{job[0]}: NOT marked. {error}")
+    say(f"{whole:,} of {counted(len(plan), 'book')} checked in full and copied to {output}.")
+    return whole == len(plan)
+
+
+def _outcome(marked: "MarkedBook", cut: bool) -> str:
+    result = marked.result
+    if not marked.path:
+        return f"{result.id}: NOT marked. {result.error and result.error.message}"
+    scenes = f"{counted(marked.scenes, 'scene')} {'left out' if cut else 'marked'}"
+    sentences = [f"Wrote {marked.path}: {scenes}."]
+    if result.error:
+        sentences.append(f"ONLY PARTLY checked. {result.error.message}")
+    if marked.lost_layout:
+        sentences.append(
+            "A scene is in a frame or a drawing, so the copy has only the book's words."
+        )
+    return " ".join(sentences)
