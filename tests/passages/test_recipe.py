@@ -134,9 +134,7 @@ def start(pretrained, tokenizer, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def recipe(corpus, pretrained, start, tmp_path_factory):
-    stage = Stage(
-        {"book": 500, "story": 300, "stretch": 60, "modern": 20, "untaught scene": 300}, 2e-3, 500
-    )
+    stage = Stage({"stretch": 700, "modern": 40, "untaught scene": 100}, 2e-3, 500)
     plan = Plan(
         pretrained["MPNet"],
         (2,),
