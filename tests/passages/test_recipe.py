@@ -24,12 +24,12 @@ from trigcore_export.passages.bundled import load_encoder
 from trigcore_export.passages.compression import round_coarsely
 from trigcore_export.passages.corpus import DEPICTED, LABELS, UNKNOWN, Corpus, Span, with_spans
 from trigcore_export.passages.cutting import span_windows, typical_works
+from trigcore_export.passages.default_recipe import Plan, Recipe
 from trigcore_export.passages.fitting import Stage, draw, predict
 from trigcore_export.passages.graph import float_errors, model_files, round_plainly
 from trigcore_export.passages.logit_store import LogitStore
 from trigcore_export.passages.network import tokenise
 from trigcore_export.passages.pretrained import from_hub
-from trigcore_export.passages.recipe import Plan, Recipe
 from trigcore_export.passages.training_set import OUTPUTS, training_set
 from trigcore_export.training.release import release
 

@@ -9,7 +9,7 @@ from trigcore.runtime.bundle import open_bundle
 from trigcore_export.passages.arguments import corpus_parser, open_corpus
 from trigcore_export.passages.assess import report
 from trigcore_export.passages.bundling import THRESHOLD, export
-from trigcore_export.passages.recipe import Recipe
+from trigcore_export.passages.default_recipe import Recipe
 from trigcore_export.training.release import release
 
 parser = corpus_parser(__doc__)

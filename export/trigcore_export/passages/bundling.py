@@ -21,8 +21,8 @@ from trigcore.runtime.bundle import Bundle, pack_arrays, write_bundle
 from trigcore.runtime.workers import Workers, usable_cores
 from trigcore_export.passages import calibrate
 from trigcore_export.passages.corpus import ALIASES, DEPICTED, LABELS, MENTIONED, Example
+from trigcore_export.passages.default_recipe import Recipe
 from trigcore_export.passages.measures import as_document
-from trigcore_export.passages.recipe import Recipe
 from trigcore_export.passages.remembering import remembering_tagger
 from trigcore_export.training.release import Exported
 from trigcore_export.training.thresholds import Validation
