@@ -86,6 +86,9 @@ class Window:
     def values(self, book, field=COLUMN):
         return set(self.ask("library", "field_for", field, book))
 
+    def file(self, book, format="EPUB"):
+        return Path(self.ask("library", "format_abspath", book, format)).read_bytes()
+
     def delete(self, book, value, field=COLUMN):
         self.ask("set_values", field, book, list(self.values(book, field) - {value}))
 
@@ -326,6 +329,41 @@ def test_a_value_that_she_deletes_stays_deleted(window, answering):
         "trigcore: Crashes; of cars",
         "trigcore: Crashes; of cars (minor)",
     }
+
+
+def test_a_marked_copy_is_a_new_book_and_replaces_no_file_of_hers(window, profile):
+    def mark(*books):
+        dialog = window.tag(*books, item="marked copies")
+        return dialog, window.ask("search", 'title:"=Quarry (marked)"')
+
+    def words(book):
+        with zipfile.ZipFile(io.BytesIO(window.file(book))) as copy:
+            return b"".join(map(copy.read, copy.namelist())).lower()
+
+    profile.write_text('[avoid]\ndeath = "minor"\n')
+    own = epub(story("corpse"))
+    book = window.add("Quarry", EPUB=own)
+    fallback = window.add("Fallback", EPUB=b"not a book", TXT=story())
+    torn, comic = window.add("Torn", EPUB=epub(story(), None)), window.add("Comic", CBZ=b"pictures")
+
+    dialog, (copy,) = mark(book, fallback, torn, comic)
+    for line in ("Marked copies: 2", "only partly assessed: 1", "NOT marked: 1"):
+        assert line in dialog["text"]
+    assert "Torn: EPUB: " in dialog["details"]
+    assert "marked.epub" not in dialog["details"]
+    assert window.ask("shown", "title", copy) == "Quarry (marked)"
+    assert window.ask("shown", "authors", copy) == "A. Writer"
+    assert b"corpse" in words(copy)
+    assert b"death" in words(copy)
+    assert b"blood" not in words(copy)
+
+    profile.write_text('[avoid]\nblood = "minor"\n')
+    assert mark(book, copy)[1] == [copy]
+    assert b"blood" in words(copy)
+
+    window.ask("add_files", copy, {"EPUB": b"with her bookmarks"})
+    assert len(mark(book)[1]) == 2
+    assert (window.file(book), window.file(copy)) == (own, b"with her bookmarks")
 
 
 def test_a_book_that_turns_unreadable_keeps_its_warnings_and_loses_its_all_clear(window):

@@ -20,6 +20,30 @@ FORMATS = (
 BOOKS_PER_PROCESS = 25
 
 
+class NoFile(Exception):
+    """The message tells the user why the book cannot be given to trigcore."""
+
+
+def readable_formats(db: Any, book_id: int) -> list[str]:
+    held = db.formats(book_id, verify_formats=False)
+    if formats := [format for format in FORMATS if format in held]:
+        return formats
+    raise NoFile(
+        f"Convert it to EPUB: it is only {', '.join(held)}." if held else "It has no file."
+    )
+
+
+def copy_out(db: Any, book_id: int, format: str, folder: Path) -> str:
+    """A copy, because Calibre moves a book's files when its title or author is edited."""
+    path = str(folder / f"{book_id}.{format.lower()}")
+    try:
+        if db.copy_format_to(book_id, format, path):
+            return path
+    except (NoSuchFormat, OSError) as error:
+        raise NoFile(f"The file could not be copied: {error}") from error
+    raise NoFile("The file is missing from the library's folder.")
+
+
 def assess_books(db: Any, book_ids: list[int], engine: Engine, abort: Event) -> Iterator[Outcome]:
     for start in range(0, len(book_ids), BOOKS_PER_PROCESS):
         if abort.is_set():
@@ -30,13 +54,10 @@ def assess_books(db: Any, book_ids: list[int], engine: Engine, abort: Event) -> 
 def _assess_batch(db: Any, book_ids: list[int], engine: Engine, abort: Event) -> Iterator[Outcome]:
     waiting: list[tuple[Outcome, list[str]]] = []
     for book_id in book_ids:
-        held = db.formats(book_id, verify_formats=False)
-        if formats := [format for format in FORMATS if format in held]:
-            waiting.append((Outcome(book_id), formats))
-        elif held:
-            yield Outcome(book_id, problems=[f"Convert it to EPUB: it is only {', '.join(held)}."])
-        else:
-            yield Outcome(book_id, problems=["It has no file."])
+        try:
+            waiting.append((Outcome(book_id), readable_formats(db, book_id)))
+        except NoFile as error:
+            yield Outcome(book_id, problems=[str(error)])
 
     while waiting and not abort.is_set():
         tried, waiting = waiting, []
@@ -53,18 +74,13 @@ def _assess_batch(db: Any, book_ids: list[int], engine: Engine, abort: Event) ->
 def _tag_copies(
     db: Any, files: list[tuple[int, str]], engine: Engine, abort: Event
 ) -> Iterator[tuple[int, Result]]:
-    """Copies, because Calibre moves a book's files when its title or author is edited."""
     with TemporaryDirectory("-trigcore") as folder:
         index_of: dict[str, int] = {}
         for index, (book_id, format) in enumerate(files):
-            path = str(Path(folder, f"{book_id}.{format.lower()}"))
             try:
-                if db.copy_format_to(book_id, format, path):
-                    index_of[path] = index
-                else:
-                    yield index, failure("The file is missing from the library's folder.")
-            except (NoSuchFormat, OSError) as error:
-                yield index, failure(f"The file could not be copied: {error}")
+                index_of[copy_out(db, book_id, format, Path(folder))] = index
+            except NoFile as error:
+                yield index, failure(str(error))
         if index_of:
             for path, result in engine.tag(list(index_of), abort):
                 yield index_of[path], result

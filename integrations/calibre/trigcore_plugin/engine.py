@@ -37,8 +37,9 @@ class Engine:
         """Each path with its result, until `abort` is set."""
         unanswered = dict.fromkeys(paths)
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as messages:
-            with self._start(paths, messages.fileno()) as process:
-                Thread(target=_kill_on, args=(abort, process), daemon=True).start()
+            with self._start(
+                ["tag", "--format", "jsonl"], paths, messages.fileno(), abort
+            ) as process:
                 try:
                     for result in self._results(process):
                         del unanswered[result["id"]]
@@ -62,13 +63,27 @@ class Engine:
             if not abort.is_set():
                 yield from self.tag([path], abort)
 
-    def _start(self, paths: list[str], messages: int) -> subprocess.Popen[bytes]:
+    def mark(self, path: str, copy: Path, abort: Event) -> str | None:
+        """Writes the copy, if it can. Returns the reason if the book was not read whole."""
+        with self._start(["mark", f"--output={copy}"], [path], subprocess.STDOUT, abort) as process:
+            said = process.communicate()[0].decode(errors="replace").strip()
+        if process.returncode == WRONG_CALL:
+            raise EngineError(said or f"{self.command} refused the call.")
+        if not process.returncode and copy.exists():
+            return None
+        # The user never sees the temporary files that the message names.
+        said = " ".join(said.replace(f"{path}: ", "").replace(str(copy), "the copy").split())
+        return said or f"trigcore gave no answer (exit status {process.returncode})."
+
+    def _start(
+        self, action: list[str], paths: list[str], messages: int, abort: Event
+    ) -> subprocess.Popen[bytes]:
         options = [f"--model={Path(self.model).expanduser()}", f"--sensitivity={self.sensitivity}"]
         if self.thorough:
             options.append("--thorough")
         try:
-            return subprocess.Popen(
-                [self._program(), "tag", "--format", "jsonl", *options, *paths],
+            process = subprocess.Popen(
+                [self._program(), *action, *options, *paths],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=messages,
@@ -77,6 +92,8 @@ class Engine:
             )
         except OSError as error:
             raise EngineError(f"{self.command} could not be started: {error.strerror}.") from error
+        Thread(target=_kill_on, args=(abort, process), daemon=True).start()
+        return process
 
     def _program(self) -> str:
         # A desktop launcher's PATH often lacks the folder that pipx and uv install to.

@@ -1,9 +1,11 @@
 """What the user is told when a job ends."""
 
 from collections import Counter
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+from .copies import Marking
 from .outcome import Outcome
 
 
@@ -20,13 +22,29 @@ def headline(outcomes: list[Outcome], selected: int) -> str:
         "NOT assessed": statuses["error"],
         "NOT reached, and left as they were": selected - len(outcomes),
     }
-    lines = "<br>".join(f"{heading}: {count:,}" for heading, count in counts.items() if count)
     beyond = sorted({label for outcome in outcomes for label in outcome.not_assessed})
     caveat = f"<p>The model does not look for: {escape(', '.join(beyond))}.</p>" if beyond else ""
-    return f"<p>{lines}</p>{caveat}"
+    return _paragraph(counts) + caveat
 
 
-def details(db: Any, outcomes: list[Outcome]) -> str:
+def copies_headline(markings: list[Marking], selected: int) -> str:
+    statuses = Counter(marking.status for marking in markings)
+    return _paragraph(
+        {
+            "Marked copies": statuses["ok"],
+            "Copies of books that were only partly assessed": statuses["partial"],
+            "NOT marked": statuses["error"],
+            "NOT reached": selected - len(markings),
+        }
+    )
+
+
+def _paragraph(counts: dict[str, int]) -> str:
+    lines = (f"{heading}: {count:,}" for heading, count in counts.items() if count)
+    return f"<p>{'<br>'.join(lines)}</p>"
+
+
+def details(db: Any, outcomes: Sequence[Outcome | Marking]) -> str:
     lines = [
         f"{db.field_for('title', outcome.book_id)}: {' '.join(outcome.problems)}"
         for outcome in outcomes
