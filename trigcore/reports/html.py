@@ -127,7 +127,7 @@ def _book(result: Result, reading: dict[str, Any]) -> Iterator[str]:
             yield f"<p>{STANCES[result.tags.stance]}</p>"
         yield "</details>"
     if result.status == "ok" and not findings and not result.is_hateful:
-        yield '<p class="quiet">The model found no warnings.</p>'
+        yield '<p class="quiet">No warnings found.</p>'
     yield "</div></article>"
 
 

@@ -55,11 +55,13 @@ def _notes(outcome: Outcome) -> str:
         lines.append((finding["label"], f"{grade}. {_places(finding, outcome)}"))
     if outcome.declared:
         lines.append(("Declared by the author", ", ".join(outcome.declared)))
-    for status in ("unknown", "not found"):
-        answers = outcome.answers.items()
-        topics = [t for t, each in answers if each["status"] == status and t not in outcome.labels]
-        if topics:
-            lines.append((status.capitalize(), ", ".join(topics)))
+    absent: dict[str, list[str]] = {}
+    for topic, answer in outcome.answers.items():
+        if topic not in outcome.labels:
+            is_dismissed = answer.get("reason") == "dismissed"
+            lead = "Dismissed by you" if is_dismissed else answer["status"].capitalize()
+            absent.setdefault(lead, []).append(topic)
+    lines += [(lead, ", ".join(topics)) for lead, topics in absent.items()]
     text = "".join(f"<p><b>{escape(lead)}:</b> {escape(rest)}</p>" for lead, rest in lines)
     return text or "<p>No warnings found.</p>"
 
