@@ -260,5 +260,5 @@ def test_a_simple_copy_keeps_notes_and_tags_in_their_places():
 
 def test_a_text_without_paragraphs_is_cut_only_at_the_scene():
     text = f"{CALM} " * 100 + "He died 😀 here. " + f"{CALM} " * 100
-    copy = marked(text.encode(), ("death", None, "He died", "here."), name="a.txt", cut=True)
+    copy = marked(text.encode(), ("death", None, "e died", "her"), name="a.txt", cut=True)
     assert copy.letters == CALM.replace(" ", "") * 200

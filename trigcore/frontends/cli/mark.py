@@ -110,6 +110,6 @@ def _outcome(marked: "MarkedBook", cut: bool) -> str:
         sentences.append(f"ONLY PARTLY checked. {result.error.message}")
     if marked.lost_layout:
         sentences.append(
-            "A scene is in a frame or a drawing, so the copy has only the book's words."
+            "A scene is in a frame or a picture, so the copy has only the book's words."
         )
     return " ".join(sentences)

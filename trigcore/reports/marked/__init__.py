@@ -1,5 +1,6 @@
 """A copy of a book as an EPUB, with a notice before each scene or with the scenes left out."""
 
+import re
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from trigcore.result import Result, fingerprint_of
 
 __all__ = ["Copy", "Source", "is_copy", "make_copy", "read_source"]
 
+_LONGEST_WORD = 50
 _SIGNATURE = b"trigcore marked copy of "
 _SIMPLIFIED = "This copy has the book's words, but not its pictures or its layout."
 
@@ -63,7 +65,8 @@ def is_copy(file: BinaryIO, of: Document | None = None) -> bool:
 
 def _placed(source: Source, scenes: list[Scene]) -> tuple[Edition, list[Marked], bool]:
     """The book's own EPUB if every scene has a place in it, and otherwise a simple one."""
-    spans = [(scene.start, scene.end) for scene in scenes]
+    text = source.document.text
+    spans = [_whole_words(text, scene.start, scene.end) for scene in scenes]
     if source.epub and isinstance(source_map := source.document.source, SourceMap):
         edition = Edition(source.epub)
         with suppress(NoPlace):
@@ -71,6 +74,13 @@ def _placed(source: Source, scenes: list[Scene]) -> tuple[Edition, list[Marked],
     simple = SimpleBook(source.parsed, source.story, source.document)
     edition = Edition(simple.to_bytes())
     return edition, place_scenes(edition, scenes, simple.places(spans)), True
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    before = text[max(start - _LONGEST_WORD, 0) : start + 1][::-1]
+    after = text[max(end - 1, 0) : end + _LONGEST_WORD]
+    back, on = (max(len(re.split(r"\s", each)[0]) - 1, 0) for each in (before, after))
+    return start - back, end + on
 
 
 def _list_in_contents(edition: Edition, first: Item) -> None:
@@ -84,8 +94,11 @@ def _list_in_contents(edition: Edition, first: Item) -> None:
             entry = element("li", {"class": NOTICE}, *element("a", {"href": link}, TITLE))
         else:
             places = [n for n, _ in elements(page.tokens, "navpoint")]
-            label = element("navLabel", {}, *element("text", {}, TITLE))
-            target = element("content", {"src": link})
-            entry = element("navPoint", {"id": FIRST_PAGE, "class": NOTICE}, *label, *target)
+            prefix = page.prefix
+            label = element(f"{prefix}navLabel", {}, *element(f"{prefix}text", {}, TITLE))
+            target = element(f"{prefix}content", {"src": link})
+            entry = element(
+                f"{prefix}navPoint", {"id": FIRST_PAGE, "class": NOTICE}, *label, *target
+            )
         if places:
             page.tokens[places[0] : places[0]] = entry

@@ -23,7 +23,6 @@ from trigcore.reports.marked.markup import (
     element,
     elements,
     end_of,
-    name_of,
     parse_page,
     text_of,
 )
@@ -61,7 +60,7 @@ class Edition:
         self.files = {name: archive.read(name) for name in archive.names}
         self.package_file = archive.stored_name(package_path(archive))
         self.package = self._parse(self.package_file, is_xml=True)
-        self.is_epub3 = not self._root.get("version").startswith(("1", "2"))
+        self.is_epub3 = not self.package.root.get("version").startswith(("1", "2"))
         self.items = [
             Item(self.resolve(self.package_file, tag.get("href")), tag)
             for _, tag in elements(self.package.tokens, "item")
@@ -174,12 +173,8 @@ class Edition:
         }
         return pack(self.files | changed, comment)
 
-    @property
-    def _root(self) -> Open:
-        return next(elements(self.package.tokens))[1]
-
     def _fill(self, parent: str, name: str, children: list[Open]) -> None:
-        prefix = self._root.tag.removesuffix(name_of(self._root))
+        prefix = self.package.prefix
         content: list[Token] = ["\n"]
         for child in children:
             content += [*element(prefix + name, child.attributes), "\n"]

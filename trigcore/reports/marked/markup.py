@@ -63,8 +63,17 @@ class Page:
     tokens: list[Token]
     prolog: str = DECLARATION
 
+    @property
+    def root(self) -> Open:
+        return next((tag for _, tag in elements(self.tokens)), Open("", {}))
+
+    @property
+    def prefix(self) -> str:
+        """That of the root's namespace, such as "ncx:". Most files have none."""
+        return "".join(self.root.tag.rpartition(":")[:2])
+
     def to_bytes(self) -> bytes:
-        is_html = name_of(self.tokens[0]) == "html"
+        is_html = name_of(self.root) == "html"
         parts = [self.prolog]
         for before, token in zip([None, *self.tokens], self.tokens, strict=False):
             if isinstance(token, Open):
