@@ -41,7 +41,9 @@ TEXTS = [" ".join(clean(CALM + GRIM).text().split()[:length]) for length in rang
 
 
 def piece(chance, grim):
-    sentences = [CALM] * chance.randint(1, 3) + [GRIM] * grim
+    """As long whether it is grim or not, so that batches of like lengths hold both kinds."""
+    calm = (" ".join(chance.sample(CALM[:-2].split(), 7)) + ". " for _ in range(5 - grim))
+    sentences = [*calm, *[GRIM] * grim]
     chance.shuffle(sentences)
     return "".join(sentences)
 
@@ -96,7 +98,7 @@ def corpus(tmp_path_factory):
 def pretrained(tmp_path_factory):
     """Folders as a model hub would give them, by kind."""
     torch.manual_seed(0)
-    folders, sizes = {}, (len(WORDS) + 6, 32, 5, 2, 64)
+    folders, sizes = {}, (len(WORDS) + 6, 32, 3, 2, 64)
     for kind, marks in {
         "Bert": "[PAD] [CLS] [SEP] [MASK]",
         "MPNet": "<s> <pad> </s> <mask>",
@@ -105,7 +107,7 @@ def pretrained(tmp_path_factory):
         (folder / "vocab.txt").write_text("\n".join([*marks.split(), "[UNK]", *WORDS]))
         tokenizer = getattr(transformers, f"{kind}TokenizerFast")(str(folder / "vocab.txt"))
         tokenizer.save_pretrained(folder)
-        config = getattr(transformers, f"{kind}Config")(*sizes, initializer_range=0.2)
+        config = getattr(transformers, f"{kind}Config")(*sizes, initializer_range=0.06)
         getattr(transformers, f"{kind}Model")(config).save_pretrained(folder)
     return {kind: str(folder) for kind, folder in folders.items()}
 
@@ -116,7 +118,7 @@ def tokenizer(pretrained):
 
 
 def merging_model(name, tokenizer):
-    model = from_hub(name, tokenizer, OUTPUTS, 320, (2, 4))
+    model = from_hub(name, tokenizer, OUTPUTS, 320, (1, 2))
     for salience in model.salience.values():
         torch.nn.init.normal_(salience)
     return model
@@ -134,12 +136,12 @@ def start(pretrained, tokenizer, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def recipe(corpus, pretrained, start, tmp_path_factory):
-    stage = Stage({"stretch": 700, "modern": 40, "untaught scene": 100}, 2e-3, 500)
+    stage = Stage({"book": 400, "story": 800}, 2e-3, 400)
     plan = Plan(
         pretrained["MPNet"],
         (2,),
         1,
-        (stage, stage),
+        (stage,),
         20,
         stage,
         pretrained["Bert"],
@@ -151,12 +153,17 @@ def recipe(corpus, pretrained, start, tmp_path_factory):
 def test_the_recipe_makes_a_bundle_that_has_learned(recipe, tmp_path):
     bundle = release(bundling.export(recipe), tmp_path, licence="MIT")
     assert bundle.assessed == ("death",)
-    for thorough in (False, True):
-        tagger = Tagger(bundle, thorough=thorough, device="cpu")
-        assert [finding.label for finding in tagger.tag(CALM + GRIM).warnings] == ["death"]
-        assert tagger.tag(CALM * 2).warnings == ()
-    grim, calm = (tagger.pipeline.judge.run_alone(clean(text).text()) for text in (GRIM, CALM))
-    assert grim[LABELS.index("death")] > 0 > calm[LABELS.index("death")]
+    chance, truth = random.Random(1), [True, False] * 20
+    unseen = [clean(piece(chance, grim)).text() for grim in truth]
+    quick, death = Tagger(bundle, device="cpu"), LABELS.index("death")
+    readers = [
+        lambda text: bool(quick.tag(text).warnings),
+        lambda text: bool(quick.with_options(thorough=True).tag(text).warnings),
+        lambda text: quick.pipeline.encoder.run_alone(text)[death] > 0,
+        lambda text: quick.pipeline.judge.run_alone(text)[death] > 0,
+    ]
+    accuracies = [np.equal(list(map(warns, unseen)), truth).mean() for warns in readers]
+    assert min(accuracies) >= 0.85, accuracies
 
 
 def test_a_kept_step_is_used_again_only_for_the_same_data(recipe, tmp_path):

@@ -53,12 +53,13 @@ class Plan:
     judge_frozen_layers: int = 4
     judge: tuple[Stage, ...] = (
         Stage(_draws(1800, 3000, 3200, 1000, 1200, 900), 2.5e-4, 640, last_rate=0.8),
+        Stage(_draws(1500, 3800, 3600, 2000, 2300, 1700), 2.2e-4, 640, seed=1),
     )
-    """A stage for each round of mining: the judge of one picked the stretches of the next."""
+    """A stage for each round of mining: each learns from the stretches and scenes so far."""
     rounding_samples: int = 100
-    encoder: Stage = Stage(_draws(2500, 3500, 5000, 3000, 3200, 2400), 6e-5, 2500)
+    encoder: Stage = Stage(_draws(1200, 2000, 3000, 2200, 2800, 2400), 6e-5, 1500)
     word_meanings: str = "sentence-transformers/all-MiniLM-L6-v2"
-    screen: Stage = Stage(_draws(170_000, 70_000, 150_000, 25_000, 25_000, 12_000), 3e-3, 6000)
+    screen: Stage = Stage(_draws(110_000, 60_000, 170_000, 16_000, 22_000, 10_000), 3e-3, 6000)
 
 
 @dataclass
