@@ -6,7 +6,8 @@ from tiny_model import CALM
 def test_it_measures_the_sample_when_given_nothing(cli, tiny_model):
     run = cli("bench", "--model", tiny_model, "--threads", 1)
     assert run.returncode == 0, run.stderr
-    assert "100,000 words in 1 text" in run.stdout
+    assert "100,000 words in 40 texts" in run.stdout
+    assert "on a novel" in run.stdout
     assert "on CPU, 1 thread" in run.stdout
 
 

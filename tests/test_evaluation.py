@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,8 +8,10 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from tiny_model import CALM
 
-from trigcore.evaluation import score_label
+from trigcore.document import Chapter, Document
+from trigcore.evaluation import Evaluation, score_label
 from trigcore.labels import PAN_LABELS
+from trigcore.readers.corpora.labelled import LabelledWork
 
 GRIM = "They found a corpse in the hall. "
 
@@ -66,3 +69,13 @@ def test_a_bad_row_is_named_by_its_line(cli, tiny_model, works, row):
     run = cli("eval", works, "--model", tiny_model)
     assert (run.returncode, run.stdout) == (2, "")
     assert "line 5" in run.stderr
+
+
+def test_figures_over_pans_labels_leave_out_the_extra_ones(tagger):
+    bundle = replace(tagger.bundle, labels=(*PAN_LABELS, "war"))
+    evaluation, grim = Evaluation(bundle), Document("1", (Chapter("They found a corpse."),))
+    work = LabelledWork(grim, frozenset(["death", "war"]), frozenset(), {})
+    evaluation.add(work, tagger.tag_document(grim))
+    summary = evaluation.summary()
+    assert (summary["mac_f1"], summary["mic_r"], summary["sub_acc"]) == (round(1 / 32, 4), 1, 1)
+    assert summary["labels"]["war"]["positives"] == 1

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore.labels import HATE
+from trigcore.labels import EXTRA_LABELS, HATE, PAN_LABELS
 from trigcore.readers.corpora.labelled import LabelledWork
 from trigcore.result import Result
 from trigcore.runtime.bundle import Bundle
@@ -94,14 +94,18 @@ class Evaluation:
         """The PAN 2023 evaluator's keys, then ours."""
         columns = self.columns()
         each = {label: score_label(*column) for label, column in columns.items()}
-        pooled = score_label(*map(np.concatenate, zip(*columns.values(), strict=True)))
-        common = [score for score in each.values() if score.positives >= FEWEST_POSITIVES]
-        truth, unsure, warned = np.stack(self._flags, axis=1)
+        # Figures over PAN's labels stay comparable if they keep to those.
+        left_out = EXTRA_LABELS if PAN_LABELS.keys() <= columns.keys() else {}
+        counted = [label for label in self.labels if label not in left_out]
+        scores = [each[label] for label in counted]
+        pooled = score_label(*map(np.concatenate, zip(*(columns[n] for n in counted), strict=True)))
+        common = [score for score in scores if score.positives >= FEWEST_POSITIVES]
+        truth, unsure, warned = np.stack(self._flags, axis=1)[..., np.isin(self.labels, counted)]
         unlabelled = ~truth.any(axis=1)
         return {
-            "mac_f1": _mean([score.f1 for score in each.values()]),
-            "mac_p": _mean([score.precision for score in each.values()]),
-            "mac_r": _mean([score.recall for score in each.values()]),
+            "mac_f1": _mean([score.f1 for score in scores]),
+            "mac_p": _mean([score.precision for score in scores]),
+            "mac_r": _mean([score.recall for score in scores]),
             "mic_f1": round(pooled.f1, 4),
             "mic_p": round(pooled.precision, 4),
             "mic_r": round(pooled.recall, 4),

@@ -17,7 +17,8 @@ from trigcore.tagger import Tagger
 from trigcore.text import count_words
 
 SAMPLE = Path(__file__).with_name("sample-story.txt")
-SAMPLE_COPIES = 160  # a novel's length
+# Copies of the sample in a typical fan fiction, and in a novel.
+WORK_COPIES, NOVEL_COPIES = 4, 160
 # A library is measured on its first texts, so that the answer comes in seconds.
 MOST_WORDS = 1_000_000
 STAGED_WORDS = 100_000
@@ -35,6 +36,8 @@ class Figures:
     words: int
     coverage: float
     words_per_second: float
+    novel_words_per_second: float | None
+    """Of the built-in novel, when no texts are given."""
     cold_start_seconds: float
     latency_seconds: float
     peak_megabytes: float | None
@@ -43,7 +46,7 @@ class Figures:
 
 def measure(tagger: Tagger, paths: Sequence[str]) -> Figures:
     def documents(most_words: int) -> Documents:
-        return _first(read_paths(paths) if paths else _sample_novel(), most_words)
+        return _first(read_paths(paths) if paths else _samples(WORK_COPIES), most_words)
 
     story = SAMPLE.read_text(encoding="utf-8")
     latency = _median_seconds(lambda: tagger.tag(story), 9)
@@ -58,7 +61,7 @@ def measure(tagger: Tagger, paths: Sequence[str]) -> Figures:
     if not words:
         raise SetupError("None of the texts could be assessed. `trigcore tag` gives the causes.")
     return Figures(
-        model=tagger.bundle.id,
+        model=tagger.model_id,
         device=tagger.device,
         threads=tagger.threads,
         texts=texts - failures,
@@ -66,6 +69,7 @@ def measure(tagger: Tagger, paths: Sequence[str]) -> Figures:
         words=words,
         coverage=round(encoded_words / words, 4),
         words_per_second=round(words / seconds),
+        novel_words_per_second=None if paths else _novel_speed(tagger),
         cold_start_seconds=round(_cold_start(tagger), 3),
         latency_seconds=round(latency, 4),
         peak_megabytes=_peak_megabytes(),
@@ -73,8 +77,16 @@ def measure(tagger: Tagger, paths: Sequence[str]) -> Figures:
     )
 
 
-def _sample_novel() -> Iterator[Document | Unreadable]:
-    yield read_bytes(b"\n".join([SAMPLE.read_bytes()] * SAMPLE_COPIES), SAMPLE.name)
+def _samples(copies: int) -> Iterator[Document | Unreadable]:
+    """As many texts of that length as make up a novel."""
+    for _ in range(NOVEL_COPIES // copies):
+        yield read_bytes(b"\n".join([SAMPLE.read_bytes()] * copies), SAMPLE.name)
+
+
+def _novel_speed(tagger: Tagger) -> float:
+    started = perf_counter()
+    (result,) = tagger.tag_documents(_samples(NOVEL_COPIES))
+    return round(result.words / (perf_counter() - started))
 
 
 def _first(documents: Documents, most_words: int) -> Iterator[Document | Unreadable]:
@@ -97,8 +109,8 @@ def _median_seconds(action: Callable[[], object], runs: int) -> float:
 
 def _cold_start(tagger: Tagger) -> float:
     command = [sys.executable, "-m", "trigcore", "tag", str(SAMPLE), "--no-profile"]
-    command += [f"--model={tagger.bundle.folder.resolve()}", f"--device={tagger.device}"]
-    command += [f"--threads={tagger.threads}"]
+    command += [f"--model={bundle.folder.resolve()}" for bundle in tagger.bundles]
+    command += [f"--device={tagger.device}", f"--threads={tagger.threads}"]
     return _median_seconds(lambda: subprocess.run(command, capture_output=True), 3)
 
 

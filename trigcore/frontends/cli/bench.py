@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from trigcore.errors import SetupError
-from trigcore.frontends.cli.common import DeviceOption, Model, Thorough, Threads
+from trigcore.frontends.cli.common import DeviceOption, Models, Thorough, Threads
 from trigcore.reports.terminal import counted, printable
 
 if TYPE_CHECKING:
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 def bench(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Texts to time. Without any, a built-in sample."),
+        typer.Argument(metavar="[PATH]...", help="Texts to time. Without any, built-in works."),
     ] = None,
     format: Annotated[Literal["table", "json"], typer.Option(help="How to print.")] = "table",
     thorough: Thorough = False,
-    model: Model = "default",
+    models: Models = None,
     threads: Threads = None,
     device: DeviceOption = "auto",
 ) -> None:
@@ -31,7 +31,8 @@ def bench(
 
     if paths and "-" in paths:
         raise SetupError("The texts are read twice, so standard input will not do. Give a file.")
-    figures = measure(Tagger(model, thorough=thorough, threads=threads, device=device), paths or [])
+    tagger = Tagger(models or "default", thorough=thorough, threads=threads, device=device)
+    figures = measure(tagger, paths or [])
     if format == "json":
         print(json.dumps(asdict(figures), indent=1))
     else:
@@ -46,8 +47,9 @@ def _rows(figures: "Figures") -> dict[str, str]:
     return {
         "model": f"{figures.model} on {figures.device.upper()}, {threads}",
         "input": f"{counted(figures.words, 'word')} in {counted(figures.texts, 'text')}{failures}",
-        "encoded": f"{figures.coverage:.0%} of windows",
-        "words a second": f"{figures.words_per_second:,}",
+        "encoded": f"{figures.coverage:.0%} of the text",
+        "words a second": f"{figures.words_per_second:,}"
+        + (f"; {novel:,} on a novel" if (novel := figures.novel_words_per_second) else ""),
         "cold start": f"{figures.cold_start_seconds:.2f} s for a short story, as a new process",
         "latency": f"{1000 * figures.latency_seconds:.0f} ms for a short story, once loaded",
         "peak memory": f"{figures.peak_megabytes} MB" if figures.peak_megabytes else "not measured",

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 INCOMPLETE = 1
 WRONG_CALL = 2
 
-Model = Annotated[str, typer.Option(metavar="NAME|DIR", help="A bundled model, or a folder.")]
 Models = Annotated[
     list[str] | None,
     typer.Option(

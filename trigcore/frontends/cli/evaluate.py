@@ -16,7 +16,7 @@ from trigcore.frontends.cli.common import (
     INCOMPLETE,
     DeviceOption,
     IdColumn,
-    Model,
+    Models,
     SensitivityOption,
     TextColumn,
     Thorough,
@@ -34,7 +34,7 @@ def evaluate(
     ] = None,
     sensitivity: SensitivityOption = "normal",
     thorough: Thorough = False,
-    model: Model = "default",
+    models: Models = None,
     threads: Threads = None,
     device: DeviceOption = "auto",
     text_column: TextColumn = None,
@@ -52,8 +52,14 @@ def evaluate(
             import_module("matplotlib")
     if plot and plot.suffix.lower() not in (".png", ".svg"):
         raise SetupError("--plot takes a file name that ends in .png or .svg.")
+    if models and len(models) > 1:
+        raise SetupError("Score one model at a time: give --model once.")
     tagger = Tagger(
-        model, sensitivity=sensitivity, thorough=thorough, threads=threads, device=device
+        models or "default",
+        sensitivity=sensitivity,
+        thorough=thorough,
+        threads=threads,
+        device=device,
     )
     evaluation = Evaluation(tagger.bundle)
     waiting: deque[LabelledWork] = deque()
