@@ -14,6 +14,7 @@ from trigcore.options import Options, described
 from trigcore.profile import Profile, ProfileError
 from trigcore.readers import read_bytes, unpacked_size
 from trigcore.readers.story.tags import author_tags
+from trigcore.result import Result
 from trigcore.runtime.workers import Progress
 from trigcore.tagger import Tagger
 from trigcore.validation import NO_UNKNOWN_FIELDS, validate
@@ -105,6 +106,12 @@ class Job:
             return read
         return replace(read, tags=_with_tags(read.tags, self.tags))
 
+    def result(
+        self, document: Document | Unreadable, progress: Progress | None, cancel: Event | None
+    ) -> Result:
+        progress = _each_percent(progress) if progress and self.wants_progress else None
+        return self.tagger.tag_document(document, progress=progress, cancel=cancel)
+
     def tag(
         self,
         document: Document | Unreadable,
@@ -112,8 +119,7 @@ class Job:
         cancel: Event | None = None,
     ) -> Json:
         """The command's JSON, with each passage's offsets in UTF-16 units as well."""
-        progress = _each_percent(progress) if progress and self.wants_progress else None
-        reply = self.tagger.tag_document(document, progress=progress, cancel=cancel).to_dict()
+        reply = self.result(document, progress, cancel).to_dict()
         if isinstance(document, Document):
             add_utf16_offsets(reply, document)
         return reply if self.id is None else reply | {"id": self.id}

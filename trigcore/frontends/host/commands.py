@@ -1,14 +1,17 @@
-"""The host's requests other than tagging: the labels, and reading or changing the profile."""
+"""The host's requests that name a `command`: the labels, a live page, and the profile."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from threading import Event
 
 from trigcore.errors import SetupError
+from trigcore.frontends.host import pages
 from trigcore.frontends.messages import Json, describe_labels
-from trigcore.frontends.requests import BadRequest, checked, refusal_of
+from trigcore.frontends.requests import BadRequest, Engine, checked, refusal_of
 from trigcore.profile import Correction, usual_path
 from trigcore.profile.editing import Editor
 from trigcore.result import Level
-from trigcore.tagger import Tagger
+from trigcore.runtime.workers import Progress
 from trigcore.validation import NO_UNKNOWN_FIELDS
 
 
@@ -43,18 +46,30 @@ class _Undo(_Arguments):
     start: int | None = None
 
 
-def run_command(tagger: Tagger, request: Json) -> Json:
+def run_command(engine: Engine, request: Json, progress: Progress, cancel: Event) -> Json:
     given = dict(request)
     command = given.pop("command")
-    if command == "labels":
-        return describe_labels(tagger)
-    editor = Editor(usual_path(), tagger.labels.names)
+    match command:
+        case "labels":
+            return describe_labels(engine.tagger)
+        case "page":
+            return pages.check_page(engine, given, progress, cancel)
+        case "selection":
+            return pages.locate_selection(given, cancel)
+        case "blurb":
+            return pages.check_blurb(engine, given, cancel)
+    editor = Editor(usual_path(), engine.tagger.labels.names)
     try:
         if command != "profile":
             _change(editor, command, given)
-        return {"profile": asdict(editor.read())}
+        profile = editor.read()
     except SetupError as error:
         raise refusal_of(error) from error
+    stands_for = {}
+    for name in profile.avoid:
+        with suppress(SetupError):  # a wrong name must be listed, so that she can remove it
+            stands_for[name] = editor.topic_named(name)
+    return {"profile": asdict(profile), "stands_for": stands_for}
 
 
 def _change(editor: Editor, command: object, given: Json) -> None:
@@ -75,5 +90,5 @@ def _change(editor: Editor, command: object, given: Json) -> None:
         case _:
             raise BadRequest(
                 "`command` must be one of: labels, cancel, profile, avoid, topic, remove, "
-                "dismiss, add, undo."
+                "dismiss, add, undo, page, selection, blurb."
             )

@@ -100,14 +100,14 @@ class Host:
             if id is None:
                 raise BadRequest("`cancel` needs the `id` of the request to stop.")
             return {"id": id, "status": "ok", "command": "cancel"}
-        if "command" in request:
-            from trigcore.frontends.host.commands import run_command  # tagging needs none of it
-
-            return {"id": id, "status": "ok"} | run_command(engine.tagger, request)
 
         def report(done: int, total: int) -> None:
             self._send(messages.progress_report(id, done, total))
 
+        if "command" in request:
+            from trigcore.frontends.host.commands import run_command  # tagging needs none of it
+
+            return {"id": id, "status": "ok"} | run_command(engine, request, report, message.cancel)
         job = engine.job(id, request)
         return job.tag(job.read(message.cancel), report, message.cancel)
 
