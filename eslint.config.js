@@ -18,4 +18,8 @@ export default [
     files: ["integrations/browser/**/*.js"],
     languageOptions: { sourceType: "script", globals: globals.webextensions },
   },
+  {
+    files: ["integrations/browser/background/*.js"],
+    languageOptions: { sourceType: "module" },
+  },
 ];

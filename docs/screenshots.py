@@ -14,7 +14,8 @@ from trigcore.readers import read_bytes
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests" / "browser"))
-from browser_harness import WORK_URL, Browser, ao3_work, launch  # noqa: E402
+from browser_harness import Browser, launch  # noqa: E402
+from made_pages import WORK_URL, ao3_work  # noqa: E402
 
 STORY = ROOT / "stories" / "the-mill.epub"
 READING_STYLE = """<style>
@@ -58,7 +59,7 @@ def shoot_extension(browser: Browser, topics: list[str], image: Path) -> None:
     tab = browser.open(WORK_URL, ao3_work(*chapters, title=story.title) + READING_STYLE)
     tab.page.set_viewport_size({"width": 820, "height": 640})
     tab.answer()
-    tab.click("Read with passages folded")
+    tab.click("Read with scenes folded")
     fold = tab.page.locator("trigcore-fold").first.bounding_box()
     shown = {"x": 0, "y": 0, "width": 820, "height": fold["y"] + 160}
     tab.page.screenshot(path=image, full_page=True, clip=shown)

@@ -1,18 +1,22 @@
 """Real Chromium with the extension and the host, cut off from every network."""
 
+import os
+import shlex
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from html import escape
 from pathlib import Path
 
+import psutil
+import pytest
+
 from trigcore.frontends.host import manifest
+from trigcore.profile import PATH_VARIABLE
 
 EXTENSION = Path(__file__).parents[2] / "integrations" / "browser"
-OPTIONS_URL = f"chrome-extension://{manifest.CHROME_EXTENSION_ID}/options.html"
-WORK_URL = "https://archiveofourown.org/works/1"
+OPTIONS_URL = f"chrome-extension://{manifest.CHROME_EXTENSION_ID}/options/options.html"
 PATIENCE = 60
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
@@ -23,64 +27,65 @@ FLAGS = [
 ]
 
 
+def give_up(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def find_chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser")
-
-
-def ao3_work(*chapters, title="A Work", tags=(), notes="Thanks for reading.", one_of_several=False):
-    """A work in the archive's markup. Chapters are HTML."""
-    links = "".join(f'<li><a class="tag" href="#">{escape(tag)}</a></li>' for tag in tags)
-    body = "".join(
-        f'<div class="chapter" id="chapter-{n}"><div class="chapter preface group">'
-        f'<h3 class="title">Chapter {n}</h3><blockquote class="userstuff">{notes}</blockquote>'
-        '</div><div class="userstuff module" role="article">'
-        f'<h3 class="landmark heading">Chapter Text</h3>{chapter}</div></div>'
-        for n, chapter in enumerate(chapters, 1)
-    )
-    entire = '<ul><li class="chapter entire"><a href="#">Entire Work</a></li></ul>'
-    return (
-        f"<!doctype html><title>{escape(title)}</title>{entire * one_of_several}"
-        '<dl class="work meta group"><dt>Additional Tags:</dt>'
-        f'<dd class="freeform tags"><ul class="commas">{links}</ul></dd></dl><div id="workskin">'
-        f'<div class="preface group"><h2 class="title heading">{escape(title)}</h2></div>'
-        f'<div id="chapters" role="article">{body}</div></div>'
-    )
 
 
 class Browser:
     def __init__(self, context, profile):
         self.context = context
-        self.profile = profile
+        self.reader_profile = profile / "profile.toml"
         self.launcher = manifest.locate("chromium", profile).launcher
+        self.requested = []
         self._served = {}
+        self._pid_file = profile / "host.pid"
         context.set_default_timeout(PATIENCE * 1000)
         context.route(lambda url: url.startswith("http"), self._serve)
         self.worker = (context.service_workers or [context.wait_for_event("serviceworker")])[0]
         # A new install opens the topics page. Let it, so that it takes no later tab's focus.
         until(context.pages[0], lambda: any(page.url == OPTIONS_URL for page in context.pages))
+        options = next(page for page in context.pages if page.url == OPTIONS_URL)
+        options.get_by_text("Connected to the model").wait_for()
+        options.goto("about:blank")  # it would start the host whenever it got the focus
 
     def _serve(self, route):
+        self.requested.append(route.request.url)
         if route.request.url in self._served:
             body, headers = self._served[route.request.url]
             route.fulfill(body=body, content_type="text/html; charset=utf-8", headers=headers)
         else:
             route.abort()
 
+    def serve(self, url, html, headers=None):
+        self._served[url] = html, headers or {}
+
     def open(self, url, html=None, headers=None):
         """`html` is handed to the browser as the page at `url`; nothing is ever fetched."""
         if html is not None:
-            self._served[url] = html, headers or {}
+            self.serve(url, html, headers)
         page = self.context.new_page()
         page.goto(url)
         return Tab(page)
 
     def choose(self, *topics):
-        self.worker.evaluate(
-            "topics => chrome.storage.local.set({topics, sensitivity: 'normal'})", list(topics)
-        )
+        lines = (f'"{topic}" = "minor"\n' for topic in topics)
+        self.reader_profile.write_text("[avoid]\n" + "".join(lines))
+        self.worker.evaluate("chrome.storage.local.clear()")
 
-    def stop_host(self):
-        self.worker.evaluate("hangUp()")
+    @property
+    def host(self):
+        """The host's process, if this browser has one running."""
+        ours = psutil.Process().children(recursive=True)
+        return next((p for p in ours if p.pid == int(self._pid_file.read_text())), None)
+
+    def kill_host(self):
+        if host := self.host:
+            host.kill()
+            until(self.context.pages[0], lambda: not host.is_running())
 
     def press_toolbar_button(self, tab):
         session = self.context.browser.new_browser_cdp_session()
@@ -126,15 +131,19 @@ class Tab:
 
     def answer(self):
         """The page's text, once the extension has its reply."""
-        until(self.page, lambda: "Choose topics" in self.buttons and "Checking" not in self.text)
+        until(
+            self.page,
+            lambda: {"Choose topics", "Details"} & {*self.buttons} and "Checking" not in self.text,
+            lambda: f"no answer in {self.text!r}",
+        )
         return self.text
 
     def _button(self, name):
         named = [node for node in self._nodes("button") if node["name"]["value"] == name]
-        assert named, f"no {name!r} among {self.buttons}"
         return {"backendNodeId": named[0]["backendDOMNodeId"]}
 
     def click(self, name):
+        until(self.page, lambda: name in self.buttons, lambda: f"no {name!r} in {self.buttons}")
         button = self._button(name)
         self._session.send("DOM.scrollIntoViewIfNeeded", button)
         x, y, *_ = self._session.send("DOM.getContentQuads", button)["quads"][0]
@@ -154,11 +163,15 @@ def launch(profile, model, **options):
 
     install = ["host", "install", "chromium", "--profile", profile, "--model", model]
     subprocess.run([sys.executable, "-m", "trigcore", *install], check=True)
+    launcher = manifest.locate("chromium", profile).launcher
+    note_pid = f"echo $$ >{shlex.quote(str(profile / 'host.pid'))}\nexec "
+    launcher.write_text(launcher.read_text().replace("exec ", note_pid))
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             profile,
             executable_path=find_chromium(),
             args=FLAGS,
+            env=os.environ | {PATH_VARIABLE: str(profile / "profile.toml")},
             ignore_default_args=["--disable-extensions"],
             **options,
         )

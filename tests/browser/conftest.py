@@ -1,14 +1,12 @@
-import os
 from importlib.util import find_spec
 
 import pytest
-from browser_harness import find_chromium, launch
+from browser_harness import find_chromium, give_up, launch
 
 
 @pytest.fixture(scope="session")
 def one_chromium(tmp_path_factory, tiny_model):
     if not (find_chromium() and find_spec("playwright")):
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("the browser tests need `chromium` on PATH and the playwright package")
     with launch(tmp_path_factory.mktemp("profile"), tiny_model) as browser:
         yield browser
@@ -20,3 +18,20 @@ def chromium(one_chromium):
     yield one_chromium
     for page in set(one_chromium.context.pages) - before:
         page.close()
+
+
+@pytest.fixture
+def reader(chromium):
+    """The browser of a reader who avoids death."""
+    chromium.choose("death")
+    return chromium
+
+
+@pytest.fixture
+def launcher(chromium):
+    """The script through which the browser starts the host, for a test to break."""
+    script = chromium.launcher.read_text()
+    chromium.kill_host()
+    yield chromium.launcher
+    chromium.launcher.write_text(script)
+    chromium.launcher.chmod(0o755)

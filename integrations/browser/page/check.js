@@ -1,117 +1,285 @@
-// One check: veil the story, ask the engine, fold what it flags, and let the reader decide.
-/* global Panel, flagged, foldPassages, loadSettings, readStory, removeFolds, summarise, watchForNewText */
+// One page's check: veil the story, ask the engine, fold what it flags, and let the reader decide.
+// Text that arrives later is veiled, and the page is checked again with it.
+/* global Panel, SelectionOffer, Snapshot, VEIL, Watcher, askEngine, foldScenes, loadSensitivity,
+   mark, summarise, summariseFailure */
+/* exported Check, WHOLE_PAGE, checkAgain, openOptions, startCheck, whenReady */
 "use strict";
 
-const UNREAD_PART = "Part of this page is in a frame or a widget that trigcore cannot read.";
-const NEW_TEXT = "The page has changed since it was checked. Its new text was not read.";
+const SETTLE_MS = 300;
+// New text with fewer letters is a label or a ticker. It is checked without a word, and less often.
+const SHORTEST_PROSE = 80;
+const LONGEST_DELAY_MS = 30_000;
+const LONGEST_PLACEHOLDER = 300; // words
+const NEW_TEXT = "New text has arrived. It is hidden until you choose.";
+const LOADING = /^\W*(loading|please wait)( (the )?(story|chapter|text))?\W*$/i;
+
+/** A place has the `root` to veil, the `gaps` that it knows of, and perhaps the box's `anchor`. */
 const WHOLE_PAGE = {
-  get root() {
-    return document.body;
-  },
-  tags: [],
   name: "this page",
-  leftOut: "images",
+  root: document.documentElement,
+  gaps(reply, snapshot) {
+    const isPlaceholder =
+      reply.words < LONGEST_PLACEHOLDER &&
+      (document.querySelector("[aria-busy=true]") ||
+        snapshot.pieces.some(
+          ({ node }) => LOADING.test(node.data) && node.parentElement?.checkVisibility(),
+        ));
+    return isPlaceholder || document.readyState !== "complete"
+      ? ["The page is still loading."]
+      : [];
+  },
 };
 
-const panel = new Panel();
-let current = null;
+const openOptions = (site) => chrome.runtime.sendMessage({ site });
+
+/** A tab in the background waits its turn, so that the one being read is answered first. */
+async function whenReady() {
+  while (document.readyState === "loading" || document.hidden) {
+    const event = document.hidden ? "visibilitychange" : "readystatechange";
+    await new Promise((go) => document.addEventListener(event, go, { once: true }));
+  }
+}
 
 class Check {
-  #summarise = () => ({ tone: "waiting", headline: `Checking ${this.place.name}…` });
-  #gaps = new Set();
+  #place;
+  #panel = new Panel();
+  #stopped = new AbortController();
   #watcher = null;
-  #answered = false;
+  #folds = [];
+  /** The last answer: `{reply, snapshot}` or `{error}`. */
+  #answer = null;
+  #summary = null;
+  #accepted = new Set();
+  #address = location.pathname + location.search;
+  #isRootVeiled = true;
+  /** Veiled elements, with their new letters: not yet sent, being checked, and checked but held. */
+  #unsent = new Map();
+  #sent = new Map();
+  #held = new Map();
+  #isRunning = false;
+  #isOutdated = false;
+  #timer = null;
+  #lastDuration = 0;
+  /** How much of a floating box she wants once nothing is veiled: "full", "brief" or "closed". */
+  #size;
 
-  constructor(place) {
-    this.place = place;
-    this.#setVeiled(true);
+  constructor(place, wasAskedFor) {
+    this.#place = place;
+    this.#size = wasAskedFor ? "full" : "brief";
+    const { signal } = this.#stopped;
+    const topics = () => (this.#answer?.reply?.has_topics ? this.#answer.reply.topics : []);
+    new SelectionOffer(
+      () => topics().map(({ name }) => name),
+      () => this.#run(),
+      signal,
+    );
+    window.addEventListener("load", () => this.#answer && this.#decide(), { signal });
+    mark(place.root, VEIL, "");
+    this.#draw();
+    if (wasAskedFor) this.#panel.focus();
+    this.#run();
   }
 
-  async run() {
-    // A tab in the background waits its turn, so that the one being read is answered first.
-    while (document.hidden) {
-      await new Promise((go) => document.addEventListener("visibilitychange", go, { once: true }));
-    }
-    try {
-      await this.#assess();
-    } catch (error) {
-      const gaps = [`The extension failed: ${error.message} Reload the page to try again.`];
-      this.#summarise = () => ({ tone: "doubt", headline: "Not checked", gaps });
-    }
-    if (current !== this) return;
-    this.#answered = true;
-    if (this.#summarise().tone === "clear") this.#setVeiled(false);
-    else this.#draw();
-  }
-
+  /** The caller starts another, which veils the page again before it is drawn. */
   stop() {
-    this.#watcher?.disconnect();
+    this.#stopped.abort();
+    this.#watcher?.stop();
+    clearTimeout(this.#timer);
+    this.#panel.close();
+    this.#folds.forEach((fold) => fold.remove());
+    [this.#unsent, this.#sent, this.#held].forEach((each) => this.#unveil(each));
+    mark(this.#place.root, VEIL, null);
   }
 
-  async #assess() {
-    const { topics, sensitivity } = await loadSettings();
-    if (current !== this) return;
-    removeFolds(this.place.root);
-    const story = readStory(this.place);
-    if (story.hasUnreadPart) this.#gaps.add(UNREAD_PART);
-    this.#watcher = watchForNewText(this.place.root, () => {
-      this.stop();
-      this.#gaps.add(NEW_TEXT);
+  async #run() {
+    clearTimeout(this.#timer);
+    this.#timer = null;
+    this.#isOutdated = this.#isRunning;
+    if (this.#isRunning) return;
+    this.#isRunning = true;
+    const started = performance.now();
+    const answer = await this.#ask().catch((error) => ({ error }));
+    if (this.#stopped.signal.aborted) return;
+    this.#lastDuration = performance.now() - started;
+    this.#isRunning = false;
+    this.#answer = answer.error ? answer : this.#fold(answer);
+    for (const [node, letters] of this.#sent) this.#held.set(node, letters);
+    this.#sent.clear();
+    this.#decide();
+    if (this.#isOutdated) this.#run();
+  }
+
+  async #ask() {
+    const { signal } = this.#stopped;
+    await whenReady();
+    const sensitivity = await loadSensitivity();
+    signal.throwIfAborted();
+    this.#watcher ??= new Watcher((node, letters) => this.#takeNews(node, letters));
+    this.#watcher.learn();
+    [this.#sent, this.#unsent] = [this.#unsent, new Map()];
+    const snapshot = new Snapshot();
+    const request = { command: "page", html: snapshot.html, sensitivity, progress: true };
+    const onProgress = (share) => this.#panel.setProgress(share);
+    return { snapshot, reply: await askEngine(request, { signal, onProgress }) };
+  }
+
+  #fold({ reply, snapshot }) {
+    const dismiss = async (label, scenes) => {
+      try {
+        for (const { start, end } of scenes) {
+          const book = { book: reply.fingerprint, title: reply.title };
+          await askEngine({ command: "dismiss", label, start, end, ...book });
+        }
+        this.#run();
+      } catch (error) {
+        this.#summary = { ...summariseFailure(error), headline: "Not dismissed" };
+        this.#size = "full";
+        this.#draw();
+      }
+    };
+    try {
+      this.#folds.splice(0).forEach((fold) => fold.remove());
+      this.#folds = foldScenes(snapshot, reply.topics, this.#place.anchor ?? null, dismiss);
+      return { reply, snapshot };
+    } catch (error) {
+      return { error };
+    } finally {
+      this.#watcher.ignoreOwnChanges();
+      this.#watcher.learn();
+    }
+  }
+
+  #takeNews(node, letters) {
+    mark(node, VEIL, "");
+    this.#unsent.set(node, (this.#unsent.get(node) ?? 0) + letters);
+    if (Check.#isProse(this.#unsent)) {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#run(), this.#isRunning ? 0 : SETTLE_MS);
       this.#draw();
-    });
-    const request = { text: story.text, tags: this.place.tags, avoid: topics, sensitivity };
-    const reply = await chrome.runtime.sendMessage(request);
-    if (current !== this) return;
-    if (!foldPassages(story, flagged(reply, topics))) this.#gaps.add(NEW_TEXT);
-    this.#watcher.takeRecords(); // the folds are no news
-    const summary = () => summarise(reply, topics, this.place, [...this.#gaps]);
-    summary(); // a reply that cannot be read fails here, as "Not checked"
-    this.#summarise = summary;
+    } else {
+      const delay = Math.min(SETTLE_MS + 4 * this.#lastDuration, LONGEST_DELAY_MS);
+      this.#timer ??= setTimeout(() => this.#run(), delay);
+    }
   }
 
-  #setVeiled(veiled) {
-    this.place.root.dataset.trigcore = veiled ? "veiled" : "shown";
+  static #isProse(news) {
+    let letters = 0;
+    for (const count of news.values()) if ((letters += count) >= SHORTEST_PROSE) return true;
+    return false;
+  }
+
+  /** Checked text appears by itself if it is clear, or holds only folds of what she has accepted. */
+  #decide() {
+    const address = location.pathname + location.search;
+    if (address !== this.#address) this.#accepted.clear();
+    this.#address = address;
+    const { reply, snapshot, error } = this.#answer;
+    this.#summary = error
+      ? summariseFailure(error)
+      : summarise(reply, snapshot, this.#place.name, this.#place.gaps(reply, snapshot));
+    const { concerns, isAllFolded } = this.#summary;
+    const isAccepted = concerns.every((concern) => this.#accepted.has(concern));
+    if (isAccepted && (isAllFolded || !Check.#isProse(this.#held))) return this.#show(this.#held);
+    this.#size = "full";
     this.#draw();
   }
 
+  #accept() {
+    this.#summary.concerns.forEach((concern) => this.#accepted.add(concern));
+    this.#size = "brief";
+    this.#show(this.#held);
+  }
+
+  #show(...news) {
+    this.#isRootVeiled = false;
+    mark(this.#place.root, VEIL, null);
+    news.forEach((each) => this.#unveil(each));
+    this.#watcher?.learn();
+    this.#draw();
+  }
+
+  #unveil(news) {
+    const nodes = [...news.keys()];
+    news.clear();
+    const stillVeiled = (node) => this.#unsent.has(node) || this.#sent.has(node);
+    for (const node of nodes) mark(node, VEIL, stillVeiled(node) ? "" : null);
+    if (stillVeiled(this.#place.root)) mark(this.#place.root, VEIL, "");
+  }
+
   #draw() {
-    const { root } = this.place;
-    const summary = this.#summarise();
-    const veiled = root.dataset.trigcore === "veiled";
-    const actions = {};
-    if (veiled) actions[this.#unveilLabel()] = () => this.#setVeiled(false);
-    if (summary.gaps?.length) actions["Check again"] = () => checkPlace(this.place);
-    actions["Choose topics"] = () => chrome.runtime.sendMessage("options");
-    if (!veiled && root === document.body) actions["Close"] = () => panel.close();
-    panel.show(root, summary, actions);
+    const isAsking = this.#summary && (this.#isRootVeiled || this.#held.size > 0);
+    const hasNewProse = Check.#isProse(this.#unsent) || Check.#isProse(this.#sent);
+    if (isAsking) this.#drawQuestion();
+    else if (!this.#summary || hasNewProse) this.#drawWaiting(hasNewProse);
+    else this.#drawAnswer();
   }
 
-  #unveilLabel() {
-    if (!this.#answered) return "Show it unchecked";
-    const hasFolds = this.place.root.querySelector("trigcore-fold");
-    return hasFolds ? "Read with passages folded" : "Show it anyway";
+  #drawWaiting(hasNewProse) {
+    const headline = `Checking ${this.#summary ? "new text" : this.#place.name}…`;
+    const show = () => this.#show(this.#unsent, this.#sent, this.#held);
+    const actions = this.#isRootVeiled || hasNewProse ? { "Show it unchecked": show } : {};
+    this.#drawOverVeil({ tone: "waiting", headline }, actions, !this.#isRootVeiled && "brief");
+  }
+
+  #drawQuestion() {
+    const label = this.#folds.length ? "Read with scenes folded" : "Show it anyway";
+    const cautions = [!this.#isRootVeiled && NEW_TEXT, ...(this.#summary.cautions ?? [])];
+    const summary = { ...this.#summary, cautions: cautions.filter(Boolean) };
+    const actions = { [label]: () => this.#accept(), ...this.#usualActions() };
+    this.#drawOverVeil(summary, actions, "asking");
+  }
+
+  #drawOverVeil(summary, actions, look) {
+    // A box above the story would be out of sight when text arrives further down.
+    const anchor = this.#isRootVeiled ? this.#place.anchor : null;
+    const position = this.#isRootVeiled && (anchor ? "pinned" : "centred");
+    this.#panel.show(summary, actions, anchor, look, position);
+  }
+
+  #drawAnswer() {
+    const { anchor } = this.#place;
+    const { tone, headline } = this.#summary;
+    const resize = (size) => () => {
+      this.#size = size;
+      this.#draw();
+    };
+    const close = { Close: resize("closed") };
+    if (anchor) this.#panel.show(this.#summary, this.#usualActions(), anchor);
+    else if (this.#size === "closed") this.#panel.close();
+    else if (this.#size === "full")
+      this.#panel.show(this.#summary, { ...this.#usualActions(), ...close });
+    else this.#panel.show({ tone, headline }, { Details: resize("full"), ...close }, null, "brief");
+  }
+
+  #usualActions() {
+    const actions = this.#summary.gaps.length ? { "Check again": checkAgain } : {};
+    actions["Choose topics"] = () => openOptions();
+    if (!this.#place.isAutomatic && /^https?:$/.test(location.protocol)) {
+      actions["Always check this site"] = () => openOptions(location.hostname);
+    }
+    return actions;
   }
 }
 
-function checkPlace(place) {
+let current = null;
+let makeCheck = null;
+
+/** `make` gives a `Check`, or anything else that can be stopped. It is kept for the next time. */
+function startCheck(make, wasAskedFor = false) {
+  makeCheck = make;
   current?.stop();
-  current = new Check(place);
-  current.run();
+  current = make(wasAskedFor);
 }
 
-function checkOnRequest() {
-  panel.close();
-  checkPlace(current?.place ?? WHOLE_PAGE);
-  panel.focus();
-}
+const checkAgain = () => current && startCheck(makeCheck);
 
 chrome.runtime.onMessage.addListener((_message, _sender, respond) => {
-  if (document.readyState !== "loading") checkOnRequest();
-  else document.addEventListener("DOMContentLoaded", checkOnRequest);
+  startCheck(makeCheck ?? ((wasAskedFor) => new Check(WHOLE_PAGE, wasAskedFor)), true);
   respond();
 });
 
 // An answer for other topics must not stay on a page, nor return with the Back button.
-const checkAgain = () => current && checkPlace(current.place);
-chrome.storage.onChanged.addListener(checkAgain);
+chrome.storage.onChanged.addListener(({ revision, sensitivity }) => {
+  if (revision || sensitivity) checkAgain();
+});
 window.addEventListener("pageshow", ({ persisted }) => persisted && checkAgain());

@@ -1,58 +1,95 @@
-// Hides flagged passages behind buttons, and leaves the page's own elements where they are.
-/* global element, styleElement */
-/* exported foldPassages, removeFolds */
+// Hides scenes behind buttons, and leaves the page's own elements where they are.
+/* global FOLD, element, mark, styleElement */
+/* exported Fold, foldScenes */
 "use strict";
 
-const FOLDED = "data-trigcore-folded";
-const LONGEST_SENTENCE = 400;
-const SENTENCES = new Intl.Segmenter("en", { granularity: "sentence" });
 const FOLD_STYLE = `
+  :host { display: block !important; clear: both; margin: 0.75em 0 !important; text-indent: 0 !important; }
+  div { display: flex; flex-wrap: wrap; gap: 0.5em; font: max(14px, 0.875em)/1.4 system-ui, sans-serif; }
   button {
-    margin: 0.15em 0.4em 0.15em 0; padding: 0.3em 0.9em; cursor: pointer;
-    border: 1px dashed #b4492d; border-radius: 0.5em;
-    background: #b4492d1f; color: inherit; font: 0.875em/1.4 system-ui, sans-serif;
-  }`;
-
-/** Returns whether every passage was folded; one whose text has changed since is not. */
-function foldPassages(story, warnings) {
-  // From the end, so that splitting a text node moves no offset that is still needed.
-  const spans = joinedSpans(story.text, warnings).reverse();
-  const stale = new Set(story.pieces.filter((p) => !p.node.isConnected || p.node.data !== p.data));
-  let complete = true;
-  let last = story.pieces.length - 1;
-  for (const span of spans) {
-    while (story.pieces[last].start >= span.end) last -= 1;
-    let first = last;
-    while (first > 0 && endOf(story.pieces[first - 1]) > span.start) first -= 1;
-    const pieces = story.pieces.slice(first, last + 1);
-    if (pieces.some((piece) => stale.has(piece))) complete = false;
-    else fold(cutOut(pieces, span), [...span.topics].join(", "));
+    padding: 0.55em 1em; cursor: pointer; border: 1px solid #8886; border-radius: 0.5em;
+    background: none; color: inherit; font: inherit; text-align: start;
   }
-  return complete;
+  button:first-child { flex: 1 1 16em; border: 1px dashed #c0563a; background: #c0563a1a; }
+  button:first-child:hover { background: #c0563a2e; }`;
+
+// A fold that she opened stays open when the page is checked again.
+const openedFolds = new WeakSet();
+
+class Fold {
+  #holder = element("trigcore-fold", {});
+  #parts;
+
+  /** `actions` maps the label of each button that an open fold offers to what it does. */
+  constructor(parts, description, actions = {}) {
+    this.#parts = parts;
+    const button = (label, act) => {
+      const onclick = (event) => {
+        event.preventDefault(); // the scene may begin inside a link
+        event.stopPropagation();
+        act();
+      };
+      return element("button", { type: "button", onclick }, label);
+    };
+    const toggle = button("", () => setOpen(!openedFolds.has(parts[0])));
+    const offered = Object.entries(actions).map(([label, act]) => button(label, act));
+    const setOpen = (isOpen) => {
+      openedFolds[isOpen ? "add" : "delete"](parts[0]);
+      for (const part of parts) mark(part, FOLD, isOpen ? "open" : "closed");
+      for (const each of offered) each.hidden = !isOpen;
+      toggle.ariaExpanded = String(isOpen);
+      toggle.textContent = `${isOpen ? "Hide" : "Show"} ${description}`;
+    };
+    const shadow = this.#holder.attachShadow({ mode: "closed" });
+    shadow.append(styleElement(FOLD_STYLE), element("div", {}, toggle, ...offered));
+    this.#holder.slot = parts[0].slot;
+    parts[0].before(this.#holder);
+    setOpen(openedFolds.has(parts[0]));
+  }
+
+  remove() {
+    this.#holder.remove();
+    for (const part of this.#parts) mark(part, FOLD, null);
+  }
 }
 
-function removeFolds(root) {
-  for (const button of root.querySelectorAll("trigcore-fold")) button.remove();
-  for (const part of root.querySelectorAll(`[${FOLDED}]`)) part.removeAttribute(FOLDED);
+/** Makes a fold for each run of scenes that touch. Nothing around `anchor` is hidden whole. */
+function foldScenes(snapshot, topics, anchor, dismiss) {
+  const folds = [];
+  // From the end, so that splitting a text node moves no offset that is still needed.
+  for (const span of joinedSpans(snapshot, topics).reverse()) {
+    const parts = partsOf(snapshot.tree, span, anchor);
+    if (!parts.length) continue; // the page has removed it since
+    const byTopic = [...Map.groupBy(span.scenes, (scene) => scene.topic)];
+    const actions = byTopic.map(([{ name }, scenes]) => [
+      `Dismiss: this is not ${name}`,
+      () => dismiss(name, scenes),
+    ]);
+    const description = `scene: ${byTopic.map(describeScenes).join(", ")}`;
+    folds.push(new Fold(parts, description, Object.fromEntries(actions)));
+  }
+  return folds;
 }
 
-const endOf = (piece) => piece.start + piece.data.length;
-
-/** The passages in reading order, grown to whole sentences; those that touch become one. */
-function joinedSpans(text, warnings) {
-  const spans = warnings.flatMap(({ label, passages }) =>
-    passages.map((passage) => ({
-      start: sentenceAt(text, passage.start_utf16).start,
-      end: sentenceAt(text, passage.end_utf16 - 1).end,
-      topics: new Set([label]),
-    })),
+function describeScenes([{ name, is_warned }, scenes]) {
+  const worst = [null, "graphic", "moderate", "minor"].find((level) =>
+    scenes.some((scene) => scene.level === level),
   );
+  const notes = [!is_warned && "possible", worst].filter(Boolean).join(", ");
+  return notes ? `${name} (${notes})` : name;
+}
+
+function joinedSpans(snapshot, topics) {
+  const placed = topics
+    .flatMap((topic) => topic.scenes.map((scene) => ({ ...scene, topic })))
+    .map((scene) => ({ ...snapshot.spanOf(scene.nodes), scenes: [scene] }))
+    .filter((span) => span.end);
   const joined = [];
-  for (const span of spans.sort((a, b) => a.start - b.start)) {
+  for (const span of placed.sort((a, b) => a.first - b.first)) {
     const before = joined.at(-1);
-    if (before && (span.start <= before.end || !text.slice(before.end, span.start).trim())) {
+    if (before && span.first <= before.end) {
       before.end = Math.max(before.end, span.end);
-      span.topics.forEach((topic) => before.topics.add(topic));
+      before.scenes.push(...span.scenes);
     } else {
       joined.push(span);
     }
@@ -60,55 +97,28 @@ function joinedSpans(text, warnings) {
   return joined;
 }
 
-function sentenceAt(text, offset) {
-  const from = Math.max(offset - LONGEST_SENTENCE, 0);
-  const near = SENTENCES.segment(text.slice(from, offset + LONGEST_SENTENCE));
-  const { index, segment } = near.containing(offset - from);
-  return { start: from + index, end: from + index + segment.length };
-}
-
-/** The elements that hold exactly this span, once its bare text has been wrapped. */
-function cutOut(pieces, { start, end }) {
-  const [head, tail] = [pieces[0], pieces.at(-1)];
-  if (end - tail.start < tail.node.length) tail.node.splitText(end - tail.start);
-  const first = start > head.start ? head.node.splitText(start - head.start) : head.node;
-  return nodesBetween(first, head === tail ? first : tail.node).flatMap((node) => {
-    if (node.nodeType === Node.ELEMENT_NODE) return node;
-    if (node.nodeType !== Node.TEXT_NODE || !node.data.trim()) return [];
-    const wrapper = element("trigcore-text", {});
-    node.replaceWith(wrapper);
-    wrapper.append(node);
-    return wrapper;
+/** The outermost elements that hold only this span, once its bare text has been wrapped. */
+function partsOf(parent, span, anchor) {
+  const touched = parent.children.filter(({ first, end }) => first < span.end && end > span.first);
+  return [...Map.groupBy(touched, (item) => item.node).values()].flatMap((items) => {
+    const [{ node, first, end, children }] = items;
+    if (!node.isConnected) return [];
+    if (!children) return wrapText(items[0], items.at(-1));
+    const isWhole = first >= span.first && end <= span.end;
+    const mustStay = node.localName === "body" || node.contains(anchor);
+    return isWhole && !mustStay ? node : partsOf(items[0], span, anchor);
   });
 }
 
-/** The outermost nodes that lie wholly between two text nodes, and those two. */
-function nodesBetween(first, last) {
-  const nodes = [first];
-  let node = first;
-  while (node !== last) {
-    while (!node.nextSibling) node = node.parentNode;
-    node = node.nextSibling;
-    while (node !== last && node.contains(last)) node = node.firstChild;
-    nodes.push(node);
+function wrapText({ node, data, from }, { to }) {
+  if (data.startsWith(node.data) && to <= node.length) {
+    if (node.data.slice(to).trim()) node.splitText(to);
+    if (node.data.slice(0, from).trim()) node = node.splitText(from);
   }
-  return nodes;
-}
-
-function fold(parts, topics) {
-  const button = element("button", { type: "button" });
-  const setFolded = (folded) => {
-    for (const part of parts) part.toggleAttribute(FOLDED, folded);
-    button.ariaExpanded = String(!folded);
-    button.textContent = `${folded ? "Show" : "Hide"} passage: ${topics}`;
-  };
-  button.addEventListener("click", (event) => {
-    event.preventDefault(); // the passage may begin inside a link
-    event.stopPropagation();
-    setFolded(button.ariaExpanded === "true");
-  });
-  const holder = element("trigcore-fold", {});
-  holder.attachShadow({ mode: "closed" }).append(styleElement(FOLD_STYLE), button);
-  (parts.find((part) => part.checkVisibility()) ?? parts[0]).before(holder);
-  setFolded(true);
+  const parent = node.parentNode;
+  if (parent.localName === "trigcore-text" && parent.childNodes.length === 1) return parent;
+  const wrapper = element("trigcore-text", {});
+  node.replaceWith(wrapper);
+  wrapper.append(node);
+  return wrapper;
 }

@@ -1,61 +1,98 @@
 // What to tell the reader about a reply. Only a complete answer can be "clear".
 /* global counted */
-/* exported flagged, summarise */
+/* exported summarise, summariseFailure */
 "use strict";
 
-/** The warnings to fold: the reader's topics, or all if they chose none. */
-function flagged(reply, topics) {
-  return (reply.warnings ?? []).filter(({ label }) => !topics.length || topics.includes(label));
+// The engine's words for these are about saved files.
+const PAGE_GAPS = {
+  "no-text":
+    "The page has little or no story text so far. Text that arrives will be checked; pictures cannot be.",
+  "missing-chapter":
+    "Part of the story is not on the page, or is in a frame that trigcore cannot read.",
+};
+const REASONS = { milder: "milder than you mind", dismissed: "dismissed by you" };
+const TONES = { found: "found", possible: "doubt", unknown: "doubt", "not found": "clear" };
+
+const explain = (error) => PAGE_GAPS[error.code] ?? error.message;
+
+/** `concerns` are what she must have accepted before text is shown. A clear answer has none. */
+function summariseFailure(error) {
+  const gaps = [explain(error)];
+  return { tone: "doubt", headline: "Not checked", gaps, concerns: gaps, isAllFolded: false };
 }
 
-/** `pageGaps` are the reasons, known here and not to the host, why the answer is incomplete. */
-function summarise(reply, topics, place, pageGaps) {
-  if (reply.status === "error") {
-    return { tone: "doubt", headline: "Not checked", gaps: [reply.error.message] };
-  }
-  const gaps = [reply.error?.message, ...pageGaps].filter(Boolean);
-  const warned = reply.warnings.map(({ label }) => label);
-  const listed = topics.length ? topics : [...new Set([...warned, ...reply.declared])];
-  const rows = listed.map((topic) => topicRow(topic, reply, gaps.length > 0));
-  const unjudged = topics.length ? [] : reply.not_assessed;
+/** `pageGaps` are the reasons, known here and not to the engine, why the answer is incomplete. */
+function summarise(reply, snapshot, name, pageGaps) {
+  const gaps = [...(reply.error ? [explain(reply.error)] : []), ...pageGaps];
+  const rows = reply.topics.map((topic) => topicRow(topic, snapshot, gaps.length > 0));
+  const isUnwarned = reply.author_stance === "chose-not-to-warn";
+  const cautions = isUnwarned
+    ? ["The author chose not to warn, so the tags rule nothing out."]
+    : [];
+  const unjudged = reply.has_topics ? [] : reply.not_assessed;
+  const raised = rows.filter((row) => row.tone !== "clear");
   return {
-    ...verdict(rows, gaps, topics.length > 0, place.name),
+    ...verdict(rows, gaps, reply, reply.is_excerpt ? "this chapter" : name, isUnwarned),
     gaps,
+    cautions,
     rows,
-    others: warned.filter((label) => !listed.includes(label)),
-    footnote:
-      `Read ${counted(reply.words, "word")}, but no ${place.leftOut}. ` +
-      (unjudged.length ? `Not assessed: ${unjudged.join(", ")}. ` : "") +
+    others: reply.others.map(({ name, level }) => (level ? `${name} (${level})` : name)),
+    footnote: [
+      `Read ${counted(reply.words, "word")} of story, but no images.`,
+      reply.is_excerpt && "The work’s other chapters were not read.",
+      unjudged.length && `Not assessed: ${unjudged.join(", ")}.`,
       "A model can miss things.",
+    ]
+      .filter(Boolean)
+      .join(" "),
+    concerns: [...gaps, ...cautions, ...raised.map((row) => `${row.topic} ${row.answer}`)],
+    isAllFolded: !gaps.length && rows.every((row) => row.isFolded),
   };
 }
 
-function topicRow(topic, reply, incomplete) {
-  const warning = reply.warnings.find(({ label }) => label === topic);
-  if (warning) {
-    const count = warning.passages.length + (warning.passages_omitted ?? 0);
-    const places = count ? counted(count, "passage") : "place unknown, so nothing is folded";
-    return { topic, tone: "found", answer: "found", detail: places };
-  }
-  if (reply.declared.includes(topic)) {
-    const detail = "by the author; place unknown, so nothing is folded";
-    return { topic, tone: "found", answer: "tagged", detail };
-  }
-  if (!incomplete && reply.avoid?.[topic]?.status === "not found") {
-    return { topic, tone: "clear", answer: "not found" };
-  }
-  const detail = reply.not_assessed.includes(topic) ? "the model cannot judge this" : null;
-  return { topic, tone: "doubt", answer: "unknown", detail };
+function topicRow(topic, snapshot, isIncomplete) {
+  const status = topic.status === "not found" && isIncomplete ? "unknown" : topic.status;
+  const isRaised = status === "found" || status === "possible";
+  const placed = topic.scenes.filter((scene) => snapshot.spanOf(scene.nodes)).length;
+  const unplaced = topic.scenes.length - placed;
+  const isOnlyTagged = status === "found" && topic.is_declared && !topic.is_warned;
+  const isInAsides = isRaised && topic.is_in_asides;
+  const isNowhere = isRaised && !topic.scenes.length && !isInAsides;
+  const details = [
+    isOnlyTagged && "by the author",
+    topic.level,
+    REASONS[topic.reason],
+    placed && `${counted(placed, "scene")} folded`,
+    unplaced && `${counted(unplaced, "scene")} could not be folded`,
+    isInAsides && `${topic.scenes.length ? "also" : "only"} in a note, tag, comment or menu`,
+    isNowhere && "place unknown, so nothing is folded",
+    !topic.is_assessed && !isRaised && "the model cannot judge this",
+    topic.is_own && status === "not found" && "by a search for related words",
+  ];
+  return {
+    topic: topic.name,
+    status,
+    tone: TONES[status] ?? "doubt",
+    answer: isOnlyTagged ? "tagged" : status,
+    detail: details.filter(Boolean).join(" · "),
+    isFolded: !unplaced && !isInAsides && !isNowhere,
+  };
 }
 
-function verdict(rows, gaps, hasTopics, name) {
-  const count = (tone) => rows.filter((row) => row.tone === tone).length;
-  if (count("found")) {
-    const what = hasTopics ? `${count("found")} of your topics` : counted(count("found"), "warning");
-    return { tone: "found", headline: `Before you read: ${what}` };
+function verdict(rows, gaps, { has_topics, topics }, name, isUnwarned) {
+  const count = (status) => rows.filter((row) => row.status === status).length;
+  const what = (n) => (has_topics ? `${n} of your topics` : counted(n, "warning"));
+  const doubt = (headline) => ({ tone: "doubt", headline });
+  if (count("found"))
+    return { tone: "found", headline: `Before you read: ${what(count("found"))}` };
+  if (count("possible")) return doubt(`Before you read: possibly ${what(count("possible"))}`);
+  if (gaps.length) return doubt("Only partly checked");
+  if (rows.some((row) => row.tone !== "clear"))
+    return doubt("Not all your topics could be checked");
+  if (isUnwarned) return doubt("Nothing was found, but take care");
+  if (topics.some((topic) => topic.reason)) {
+    return { tone: "clear", headline: `Nothing that you mind found in ${name}` };
   }
-  if (gaps.length) return { tone: "doubt", headline: "Only partly checked" };
-  if (count("doubt")) return { tone: "doubt", headline: "Not all your topics could be checked" };
-  const none = hasTopics ? "None of your topics" : "No warnings";
+  const none = has_topics ? "None of your topics" : "No warnings";
   return { tone: "clear", headline: `${none} found in ${name}` };
 }
