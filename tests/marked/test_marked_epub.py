@@ -154,6 +154,28 @@ def test_marking_a_copy_again_replaces_its_marks():
     assert again.dangling_links() == set()
 
 
+def test_a_copy_that_a_converter_rewrote_loses_nothing_when_marked_again():
+    files = marked(AWKWARD, *AWKWARD_SCENES).files
+    stripped = {name: re.sub(b"<meta name[^>]*>", b"", each) for name, each in files.items()}
+    again = marked(books.zipped(stripped), ("death", None, "Item 2", "Item 3"))
+    assert (again.letters, len(again.notices)) == (ORIGINAL.letters, 1)
+    assert again.dangling_links() == set()
+
+
+def test_damaged_contents_and_metadata_do_not_stop_a_copy():
+    ncx = b"<ncx><navMap><navPoint>Tom</navMap></ncx>"
+    item = '<item id="ncx" href="toc.ncx" media-type="application/x-dtbncx+xml"/>'
+    book = valid_epub(
+        f"<p>{CALM}</p>",
+        files={"toc.ncx": ncx},
+        items=item,
+        metadata="<dc:creator>Tom & Ann</dc:creator>",
+    )
+    files = marked(book).files
+    assert files["OPS/toc.ncx"] == ncx
+    assert b"Tom &amp; Ann" in files["OPS/a.opf"]
+
+
 def test_a_cut_copy_cannot_be_marked_as_if_it_were_whole():
     error = read_source(marked(AWKWARD, STABBING, cut=True).content, "a.epub").error
     assert error.message == "Scenes were cut from this copy. Mark the original."

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
@@ -62,6 +62,7 @@ def mark_book(
             may_replace=lambda old: is_copy(old, document),
         ) as file:
             result = tagger.tag_document(document, progress=progress, cancel=cancel)
+            result = replace(result, options=tagger.options.as_flags())  # names her own topics
             copy = _copy(source, result, cut)
             file.write(copy.content)
     except InputError as error:

@@ -23,6 +23,11 @@ class Event(NamedTuple):
     text: str = ""
 
 
+def mended_xml(content: bytes) -> str:
+    """With what XML forbids, such as a bare ampersand, made into text."""
+    return _NOT_XML.sub(_as_text, decode_markup(content)).lstrip()
+
+
 def events(content: bytes, skip: Container[str] = ()) -> Iterator[Event]:
     """Elements named in `skip` are left out, with all that they hold."""
     queue: list[Event] = []
@@ -56,7 +61,7 @@ def events(content: bytes, skip: Container[str] = ()) -> Iterator[Event]:
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = opened, closed
     parser.CharacterDataHandler = wrote
-    source = _NOT_XML.sub(_as_text, decode_markup(content)).lstrip()
+    source = mended_xml(content)
     for start in range(0, len(source) + 1, CHUNK):
         check_cancelled()
         parser.Parse(source[start : start + CHUNK], start + CHUNK > len(source))

@@ -12,8 +12,8 @@ from trigcore.reports.marked.cutting import cut_scenes
 from trigcore.reports.marked.edition import Edition, Item, link_to
 from trigcore.reports.marked.markup import Token, element, elements
 from trigcore.reports.marked.simple import SimpleBook
-from trigcore.reports.marked.source import CUT, FIRST_PAGE, UNREAD, Source, read_source
-from trigcore.reports.marked.splitting import mark_scenes
+from trigcore.reports.marked.source import Source, read_source
+from trigcore.reports.marked.splitting import FIRST_PAGE, mark_scenes
 from trigcore.reports.marked.stretches import Marked, NoPlace, place_scenes
 from trigcore.reports.marked.tidying import remove_scripts, tidy
 from trigcore.reports.marked.wording import NOTICE, TITLE, Wording, own_page
@@ -41,11 +41,8 @@ def make_copy(source: Source, result: Result, cut: bool = False) -> Copy:
     edition, marks, is_simple = _placed(source, wording.skips.scenes)
     (cut_scenes if cut else mark_scenes)(edition, marks, wording.describe)
     has_lost = is_simple and bool(source.epub or source.parsed.pictures)
-    metas = {CUT: "true"} if cut and marks else {}
-    if unread := source.document.unread:
-        metas[UNREAD] = f"{unread.code} {unread.message}"
     body = wording.first_page(marks, [_SIMPLIFIED] * has_lost)
-    first = edition.add_page(FIRST_PAGE, own_page(TITLE, body, edition.is_epub3, metas), 0)
+    first = edition.add_page(FIRST_PAGE, own_page(TITLE, body, edition.is_epub3), 0)
     _list_in_contents(edition, first)
     remove_scripts(edition)
     tidy(edition)

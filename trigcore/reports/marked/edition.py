@@ -14,6 +14,7 @@ from trigcore.errors import InputError
 from trigcore.readers.decoding import decode_markup
 from trigcore.readers.formats.archive import Archive
 from trigcore.readers.formats.package import package_path
+from trigcore.readers.formats.xmlstream import mended_xml
 from trigcore.reports.marked.markup import (
     DECLARATION,
     LINKS,
@@ -138,7 +139,9 @@ class Edition:
     def add_page(self, id: str, page: Page, position: int, like: Item | None = None) -> Item:
         """To the manifest and the spine. It takes the folder and the properties of `like`."""
         folder = posixpath.dirname(like.file if like else self.package_file)
-        file = posixpath.join(folder, f"{id}.xhtml")
+        taken = {item.tag.get("id") for item in self.items}
+        while (file := posixpath.join(folder, f"{id}.xhtml")) in self.files or id in taken:
+            id += "_"
         href = link_to(file, self.package_file)
         tag = like.tag if like else Open("item", {"media-type": "application/xhtml+xml"})
         itemref = like.itemref if like and like.itemref else Open("itemref", {})
@@ -182,8 +185,11 @@ class Edition:
         self.package.tokens[inside.start : inside.stop] = content
 
     def _parse(self, file: str, is_xml: bool) -> Page:
-        markup = decode_markup(self.files[file])
-        return parse_page(_DECLARATION.sub(DECLARATION, markup, 1) if is_xml else markup)
+        markup = (mended_xml if is_xml else decode_markup)(self.files[file])
+        page = parse_page(_DECLARATION.sub(DECLARATION, markup, 1) if is_xml else markup)
+        if is_xml and not page.was_well_formed:  # only HTML can be mended
+            raise InputError("damaged", f"The book's file {file} is damaged.")
+        return page
 
 
 def link_to(file: str, base: str) -> str:

@@ -62,6 +62,7 @@ Token = Open | Close | Raw | str
 class Page:
     tokens: list[Token]
     prolog: str = DECLARATION
+    was_well_formed: bool = True
 
     @property
     def root(self) -> Open:
@@ -122,7 +123,7 @@ def parse_page(markup: str) -> Page:
             break
         prolog += f"{match[1]}\n" if match[1] else ""
     tags = [index for index, token in enumerate(recorder.tokens) if isinstance(token, Open | Close)]
-    return Page(recorder.tokens[tags[0] : tags[-1] + 1] if tags else [""], prolog)
+    return Page(recorder.tokens[tags[0] : tags[-1] + 1] if tags else [], prolog, recorder.is_xml)
 
 
 def xml_safe(text: str) -> str:

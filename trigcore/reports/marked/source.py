@@ -13,13 +13,10 @@ from trigcore.readers.formats.archive import CONTAINER, Archive
 from trigcore.readers.formats.package import package_path
 from trigcore.readers.packing import GZIP, gunzip
 from trigcore.readers.story import story_of
-from trigcore.reports.marked.edition import OWN, Edition
-from trigcore.reports.marked.splitting import unmark
-
-FIRST_PAGE = f"{OWN}-warnings"
-"""Its id in the manifest."""
-CUT, UNREAD = f"{OWN}-cut", f"{OWN}-unread"
-"""What the first page's head records of a copy, since its text no longer shows it."""
+from trigcore.reports.marked.edition import Edition
+from trigcore.reports.marked.markup import anchors, elements, end_of, text_of
+from trigcore.reports.marked.splitting import FIRST_PAGE, unmark
+from trigcore.reports.marked.wording import CUT, UNREAD
 
 
 @dataclass(frozen=True)
@@ -65,12 +62,13 @@ def _unmarked(epub: bytes) -> tuple[bytes, InputError | None]:
     edition, unread = Edition(epub), None
     for item in edition.spine:
         if item.tag.get("id") == FIRST_PAGE and (page := edition.pages.get(item.file)):
-            if page.meta(CUT):
+            if CUT in anchors(page.tokens):
                 raise InputError(
                     "unsupported", "Scenes were cut from this copy. Mark the original."
                 )
-            if recorded := page.meta(UNREAD):
-                code, _, message = recorded.partition(" ")
-                unread = InputError(code, message)
+            for index, tag in elements(page.tokens):
+                if tag.anchor.startswith(UNREAD):
+                    message = text_of(page.tokens[index : end_of(page.tokens, index)])
+                    unread = InputError(tag.anchor.removeprefix(UNREAD), message)
     unmark(edition)
     return edition.to_bytes(), unread

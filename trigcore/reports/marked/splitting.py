@@ -10,6 +10,8 @@ from trigcore.reports.marked.nesting import ancestors, closing
 from trigcore.reports.marked.stretches import Marked, Stretch
 from trigcore.reports.marked.wording import NOTICE, last_page, notice
 
+FIRST_PAGE, _LAST_PAGE = f"{OWN}-warnings", f"{OWN}-end"
+"""Their ids in the manifest."""
 _REOPENED = f"{OWN}-reopened"
 """A later part's head says how many elements it opens again."""
 
@@ -39,7 +41,7 @@ def mark_scenes(
         last = mark.stretches[-1]
         onward = edition.following(divided[last.item].part_before(last.end))
         onward = onward or edition.add_page(
-            f"{OWN}-end", last_page(edition.is_epub3), len(edition.spine)
+            _LAST_PAGE, last_page(edition.is_epub3), len(edition.spine)
         )
         targets = {anchor for file, anchor in listed if file == stretch.item.file}
         divided[stretch.item].add_notice(stretch, describe(mark), onward, targets)
@@ -48,22 +50,28 @@ def mark_scenes(
 
 def unmark(edition: Edition) -> None:
     """Takes out all that marking added, and joins the files that it divided."""
-    for page in edition.pages.values():
-        page.remove(lambda tag: tag.get("class") == NOTICE)
+    for each in edition.pages.values():
+        each.remove(lambda tag: tag.get("class") == NOTICE)
     origins: dict[str, str] = {}
-    whole = None
+    files: list[list[Item]] = []
     for item in edition.spine.copy():
-        if not item.tag.get("id").startswith(f"{OWN}-"):
-            whole = item if item.file in edition.pages else None
-        elif (page := edition.pages.get(item.file)) and (reopened := page.meta(_REOPENED)):
-            if whole:
-                _join(edition.pages[whole.file], page, int(reopened))
-                _take_properties(whole, item)
-                origins[item.file] = whole.file
-                edition.remove(item)
-        else:
+        page = edition.pages.get(item.file)
+        if item.tag.get("id") in (FIRST_PAGE, _LAST_PAGE):
             edition.remove(item)
+        elif not page:
+            continue
+        elif not files or not item.tag.get("id").startswith(f"{OWN}-"):
+            files.append([item])
+        elif reopened := page.meta(_REOPENED):
+            whole = files[-1][-1]
+            _join(edition.pages[whole.file], page, int(reopened))
+            _take_properties(whole, item)
+            origins[item.file] = whole.file
+            edition.remove(item)
+        else:  # a converter has dropped the meta, so the part stays a file of its own
+            files[-1].append(item)
     edition.relink(lambda _, target, anchor: origins.get(target, target))
+    _follow_anchors(edition, files)
 
 
 class _Divided:

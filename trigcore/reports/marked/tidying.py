@@ -29,7 +29,7 @@ def tidy(edition: Edition) -> None:
         for file, _ in (edition.links(item.file) if item.file in edition.pages else ())
     }
     for item in edition.items:
-        if "html" in item.kind and edition.is_changed(item.file):
+        if edition.is_changed(item.file):
             _drop_lost_ids(edition.pages[item.file])
             _drop_lost_properties(item, edition.pages[item.file])
             if (item.tag.get("media-overlay"), item.file) not in narrated:

@@ -1,6 +1,6 @@
 """What a marked copy says: its first page and its notices. Neither quotes the book."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from trigcore.avoid import answer_topics
@@ -16,6 +16,8 @@ from trigcore.result import Passage, Result
 TITLE = "Content warnings"
 NOTICE = f"{OWN}-notice"
 """The class of all that is added to the book's own files."""
+CUT, UNREAD = f"{OWN}-cut", f"{OWN}-unread-"
+"""Ids on the first page, by which a later run knows what the copy's text no longer shows."""
 REST_IS_CUT = "The rest of that scene is left out here."
 _ENGLISH = {"xml:lang": "en", "dir": "ltr"}
 _XHTML_11 = '"-//W3C//DTD XHTML 1.1//EN" "http://www.w3.org/TR/xhtml11/DTD/xhtml11.dtd"'
@@ -50,9 +52,10 @@ class Wording:
         result = self._result
         body = element("h1", {}, TITLE)
         if result.error:
+            cause = element("span", {"id": UNREAD + result.error.code}, result.error.message)
             body += _box(
                 *_line(*element("b", {}, "Only part of this book was checked.")),
-                *_line(f"{result.error.message} That part may hold anything, without a notice."),
+                *_line(*cause, " That part may hold anything, without a notice."),
             )
         if result.avoid:
             body += _line("Your topics:" if self._has_topics else "In this book:")
@@ -100,7 +103,8 @@ class Wording:
             (places.of_stretch(each.scene.chapter, each.scene.start, each.scene.end), each.words)
             for each in marks
         ]
-        return _line(f"Left out: {extent}. A notice stands in the place of each.") + _list(
+        total = element("span", {"id": CUT}, f"Left out: {extent}.")
+        return _line(*total, " A notice stands in the place of each.") + _list(
             [f"{place[0].upper()}{place[1:]}: {_about(words)}"] for place, words in cuts
         )
 
@@ -135,15 +139,10 @@ def last_page(is_epub3: bool) -> Page:
     return own_page("The end", _line("That scene was the end of the book."), is_epub3)
 
 
-def own_page(
-    title: str, body: list[Token], is_epub3: bool, metas: Mapping[str, str] | None = None
-) -> Page:
-    head = element("title", {}, title)
-    for name, content in (metas or {}).items():
-        head += element("meta", {"name": name, "content": content})
-    content_tokens = [*element("head", {}, *head), *element("body", {}, *body)]
+def own_page(title: str, body: list[Token], is_epub3: bool) -> Page:
+    content = [*element("head", {}, *element("title", {}, title)), *element("body", {}, *body)]
     doctype = "<!DOCTYPE html>" if is_epub3 else f"<!DOCTYPE html PUBLIC {_XHTML_11}>"
-    root = element("html", {"xmlns": XHTML, **_ENGLISH}, *content_tokens)
+    root = element("html", {"xmlns": XHTML, **_ENGLISH}, *content)
     return Page(root, f"{DECLARATION}{doctype}\n")
 
 
