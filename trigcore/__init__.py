@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from trigcore.errors import Cancelled, SetupError
     from trigcore.options import Options, Topic
     from trigcore.profile import Profile
+    from trigcore.related_words import words_for
     from trigcore.result import Answer, Finding, Passage, Result
     from trigcore.runs.marking import mark_book
     from trigcore.tagger import Tagger
@@ -28,6 +29,7 @@ __all__ = [
     "Tagger",
     "Topic",
     "mark_book",
+    "words_for",
 ]
 
 _HOMES = {
@@ -44,6 +46,7 @@ _HOMES = {
     "Tagger": "tagger",
     "Topic": "options",
     "mark_book": "runs.marking",
+    "words_for": "related_words",
 }
 
 

@@ -9,12 +9,16 @@ from trigcore.errors import InputError, SetupError
 from trigcore.options import Options
 from trigcore.pipelines import Assessment, Outcome, Pipeline, load_pipeline
 from trigcore.pipelines.asides import asides_of, with_asides
+from trigcore.related_words import prepare_search
 from trigcore.result import Finding
 from trigcore.runtime.bundle import Bundle, open_bundle
 from trigcore.runtime.session import Device, has_cuda_provider
 from trigcore.runtime.workers import Workers
 
 Model = str | Path | Bundle
+
+# The search for own topics, as a share of one model's time.
+_SEARCH_COST = 0.05
 
 
 class Labels:
@@ -74,12 +78,25 @@ class Ensemble:
     def _assess_texts(
         self, documents: Sequence[Document], options: Options, workers: Workers
     ) -> list[Outcome]:
-        parts = workers.split(*[1] * len(self.pipelines))
+        *parts, last = workers.split(
+            *[1] * len(self.pipelines), _SEARCH_COST * bool(options.topics)
+        )
         by_model = [
             pipeline.assess(documents, _for_model(options, bundle), part)
             for bundle, pipeline, part in zip(self.bundles, self.pipelines, parts, strict=True)
         ]
-        return [merge(*each) for each in zip(documents, *by_model, strict=True)]
+        outcomes = [merge(*each) for each in zip(documents, *by_model, strict=True)]
+        if not options.topics:
+            return outcomes
+        search = prepare_search(options.topics)
+        return [
+            merge(document, outcome, search.assess(document, options.sensitivity, part))
+            if isinstance(outcome, Assessment)
+            else outcome
+            for document, outcome, part in zip(
+                documents, outcomes, last.split(*[1] * len(documents)), strict=True
+            )
+        ]
 
 
 def merge(document: Document, *outcomes: Outcome) -> Outcome:

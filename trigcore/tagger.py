@@ -19,6 +19,7 @@ from trigcore.placing import place_added, place_findings
 from trigcore.profile import Profile
 from trigcore.question import Question
 from trigcore.readers import read_bytes, read_paths
+from trigcore.related_words import prepare_search
 from trigcore.result import Problem, Result, fingerprint_of
 from trigcore.runtime.pool import Pool
 from trigcore.runtime.session import Device
@@ -162,7 +163,7 @@ class Tagger:
         self.question = Question(options, self.labels.names, profile)
         self.options = self.question.options
         if self.options.topics:
-            raise SetupError("This version cannot search for topics of your own.")
+            prepare_search(self.options.topics)  # so that a damaged install fails at set-up
 
     def _tag_batch(
         self,

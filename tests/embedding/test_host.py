@@ -367,3 +367,19 @@ def test_a_pages_comment_makes_a_topic_only_possible(ask):
     [reply] = ask({"html": page, "avoid": ["death", "violence", "blood"]})
     answers = [answer["status"] for answer in valid(reply)["avoid"].values()]
     assert answers == ["possible", "found", "not found"]
+
+
+def test_own_topics_and_their_words(ask, profile_path):
+    _, tagged, words, plain, wrong = ask(
+        {"command": "topic", "name": "snakes", "words": ["Nagini"]},
+        {"text": CALM + "Nagini lay by the door.", "topics": ["spiders"]},
+        {"id": 1, "command": "words", "name": "snakes"},
+        {"command": "words", "name": "snakes", "profile": False},
+        {"command": "words"},
+    )
+    assert valid(tagged)["avoid"]["spiders"]["status"] == "not found"
+    assert tagged["avoid"]["snakes"]["status"] in ("found", "possible")
+    assert (words["id"], words["status"], words["can_clear"]) == (1, "ok", True)
+    assert {"nagini", "cobra"} < set(words["alternatives"][0][0]["words"])
+    assert "nagini" not in plain["alternatives"][0][0]["words"]
+    assert wrong["error"]["code"] == "bad-request"

@@ -371,3 +371,15 @@ def test_wrong_calls(cli, client, tiny_model):
     ]:
         run = cli("serve", "--model", tiny_model, *wrong, timeout=60)
         assert run.returncode == 2 and message in run.stderr
+
+
+def test_own_topics_and_their_words(client):
+    asked = {"text": "A cobra slithered in at the door and hissed.", "topics": ["snakes", "rats"]}
+    answers = valid(client.post("/tag", json=asked).json())["avoid"]
+    assert [answer["status"] for answer in answers.values()] == ["found", "not found"]
+    words = client.get("/words?name=snakes&words=Nagini&exclude=python&exclude=boa").json()
+    [[part]] = words["alternatives"]
+    assert {"nagini", "cobra", "python", "boa"} & set(part["words"]) == {"nagini", "cobra"}
+    route = client.get("/openapi.json").json()["paths"]["/words"]["get"]
+    validate(words, route["responses"]["200"]["content"]["application/json"]["schema"])
+    assert refusal(client.get("/words")) == (400, "bad-request")

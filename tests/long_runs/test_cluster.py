@@ -120,10 +120,10 @@ def test_several_models_and_the_profile(cluster, tag, shelf, tiny_model, profile
     manifest = shutil.copytree(tiny_model, Path("other")) / "manifest.json"
     manifest.write_text(manifest.read_text().replace("0.5", "0.6"))
     profile_path.parent.mkdir()
-    profile_path.write_text('[avoid]\ndeath = "graphic"\n')
+    profile_path.write_text('[avoid]\ndeath = "graphic"\n[topics.tea]\nwords = ["kettle"]\n')
     call = [shelf, "--format", "jsonl", "--model", "other"]
     wanted = tag(*call).stdout
-    assert '"minds": "graphic"' in wanted
+    assert '"minds": "graphic"' in wanted and '"label": "tea"' in wanted
     assert tag(*call, "--scheduler", cluster.address).stdout == wanted
 
 

@@ -5,11 +5,16 @@ import logging
 import re
 import traceback
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from trigcore.document import Document
 from trigcore.errors import InputError
+from trigcore.options import Options, Topic
+from trigcore.profile import Profile
+from trigcore.question import Question
+from trigcore.related_words import words_for
+from trigcore.related_words.query import Query
 from trigcore.result import Problem, Result
 from trigcore.tagger import Tagger
 
@@ -27,6 +32,14 @@ def describe_labels(tagger: Tagger) -> Json:
         "descriptions": tagger.labels.descriptions,
         "not_assessed": list(tagger.labels.not_assessed),
     }
+
+
+def describe_search(topic: Topic, labels: Collection[str], profile: Profile | None) -> Json:
+    """The words that tagging would search for, with this profile and a model of these labels."""
+    searched = Question(Options(topics=(topic,)), labels, profile).options.topics
+    own = next((each for each in searched if each.name == topic.name), None)
+    query = words_for(own) if own else Query(topic.name)
+    return query.to_dict() | {"is_label": topic.name in labels}
 
 
 def progress_report(id: RequestId, done: int, total: int) -> Json:

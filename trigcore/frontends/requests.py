@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from trigcore.document import AuthorTags, Chapter, Document, Unreadable
 from trigcore.errors import InputError, SetupError
-from trigcore.frontends.messages import Json, RequestId, add_utf16_offsets
-from trigcore.options import Options, described
+from trigcore.frontends.messages import Json, RequestId, add_utf16_offsets, describe_search
+from trigcore.options import Options, Topic, described
 from trigcore.profile import Profile, ProfileError
 from trigcore.readers import read_bytes, unpacked_size
 from trigcore.readers.story.tags import author_tags
@@ -26,6 +26,7 @@ LONGEST_ID = 1000
 MOST_TAGS, TAG_CHARACTERS = 2000, 50_000
 MOST_CHAPTERS = 20_000
 SOURCES = ("text", "chapters", "html", "file")
+_USE_PROFILE = "Use the reader's profile, if there is one."
 
 
 class BadRequest(InputError):
@@ -46,7 +47,7 @@ class Settings(Options):
     """The fields of a request that can also stand in a URL."""
 
     name: str | None = described(None, "The file's name. It is never opened.")
-    profile: bool = described(True, "Use the reader's profile, if there is one.", strict=True)
+    profile: bool = described(True, _USE_PROFILE, strict=True)
     progress: bool = described(False, "Report progress before the result.", strict=True)
 
     def __post_init__(self) -> None:
@@ -73,6 +74,11 @@ class TagRequest(Settings):
             raise SetupError("The request needs one of `text`, `chapters`, `html` and `file`.")
         if sum(map(len, self.tags)) > TAG_CHARACTERS:
             raise SetupError(f"`tags` may have {TAG_CHARACTERS:,} characters in all.")
+
+
+@dataclass(frozen=True)
+class WordsRequest(Topic):
+    profile: bool = described(True, _USE_PROFILE, strict=True)
 
 
 @dataclass(frozen=True)
@@ -140,6 +146,15 @@ class Engine:
     def file_job(self, content: bytes, given: Json) -> Job:
         settings = checked(Settings, given)
         return Job(self._configured(settings), _file(content, settings.name), settings.progress)
+
+    def words(self, given: Json) -> Json:
+        request = checked(WordsRequest, given)
+        try:
+            profile = self.load_profile() if request.profile and self.load_profile else None
+            topic = Topic(request.name, request.words, request.exclude)
+            return describe_search(topic, self.tagger.labels.names, profile)
+        except SetupError as error:
+            raise refusal_of(error) from error
 
     def _configured(self, settings: Settings) -> Tagger:
         options = {each.name: getattr(settings, each.name) for each in fields(Options)}

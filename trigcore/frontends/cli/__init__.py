@@ -24,6 +24,7 @@ from trigcore.frontends.cli import (
     tag,
     text,
     train,
+    words,
 )
 from trigcore.frontends.cli.common import INCOMPLETE, WRONG_CALL, say
 
@@ -38,6 +39,7 @@ app.command("mark")(mark.mark)
 app.command("report")(report.report)
 app.command("text")(text.text)
 app.command("labels")(labels.labels)
+app.command("words")(words.words)
 app.command("eval")(evaluate.evaluate)
 app.command("bench")(bench.bench)
 app.command("export")(export.export)

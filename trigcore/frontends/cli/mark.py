@@ -23,6 +23,7 @@ from trigcore.frontends.cli.common import (
     say,
     split_labels,
 )
+from trigcore.frontends.cli.words import warn_of_doubts
 from trigcore.options import Options, Topic
 from trigcore.reports.terminal import counted
 
@@ -59,6 +60,8 @@ def mark(
     tagger = Tagger(
         models or "default", **vars(options), profile=reader, threads=threads, device=device
     )
+
+    warn_of_doubts(tagger.options.topics)
 
     def mark_one(source: Path, copy: Path) -> bool:
         with progress_bar(1) as bar:

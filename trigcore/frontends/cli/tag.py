@@ -25,6 +25,7 @@ from trigcore.frontends.cli.common import (
     say,
     split_labels,
 )
+from trigcore.frontends.cli.words import warn_of_doubts
 from trigcore.options import Options, Topic
 from trigcore.reports import Format, format_of_file
 
@@ -92,6 +93,7 @@ def tag(
         else:
             cluster = _connect(scheduler, models or ["default"], options, reader, device)
             engine, ran_on = stack.enter_context(cluster), ""
+        warn_of_doubts(engine.question.options.topics)
         run = Run(paths, Columns(text_column, id_column), format, engine)
         if resume and output:
             run.resume(output, overwrite)

@@ -1,4 +1,4 @@
-"""The host's requests that name a `command`: the labels, a live page, and the profile."""
+"""The host's requests that name a `command`: labels, a topic's words, a live page, and the profile."""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -52,6 +52,8 @@ def run_command(engine: Engine, request: Json, progress: Progress, cancel: Event
     match command:
         case "labels":
             return describe_labels(engine.tagger)
+        case "words":
+            return engine.words(given)
         case "page":
             return pages.check_page(engine, given, progress, cancel)
         case "selection":
@@ -89,6 +91,6 @@ def _change(editor: Editor, command: object, given: Json) -> None:
             editor.undo(undo.book, undo.label, undo.start)
         case _:
             raise BadRequest(
-                "`command` must be one of: labels, cancel, profile, avoid, topic, remove, "
+                "`command` must be one of: labels, words, cancel, profile, avoid, topic, remove, "
                 "dismiss, add, undo, page, selection, blurb."
             )

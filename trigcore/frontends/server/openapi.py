@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from trigcore import __version__
 from trigcore.frontends.messages import Json
-from trigcore.frontends.requests import Settings, TagRequest
+from trigcore.frontends.requests import Settings, TagRequest, WordsRequest
 from trigcore.frontends.server.replies import JSON_LINES, NOT_ASSESSED, REFUSALS
 from trigcore.validation import adapter
 
@@ -36,6 +36,7 @@ def describe() -> Json:
                 descriptions={"type": "object", "additionalProperties": _STRING},
                 not_assessed=_STRINGS,
             ),
+            "/words": _words(),
             "/health": _get(
                 "health",
                 "The model is loaded",
@@ -65,17 +66,38 @@ def _tag_text() -> Json:
 def _tag_file() -> Json:
     fields = _schema_of(Settings)["properties"]
     fields["topics"]["items"] = _STRING  # a URL has no room for a topic's words
-    parameters = [
-        {"name": name, "in": "query", "required": name == "name", "schema": schema}
-        for name, schema in fields.items()
-    ]
     return {
         "operationId": "tagFile",
         "summary": "Assess a file's bytes",
-        "parameters": parameters,
+        "parameters": _in_url(fields),
         "requestBody": {"required": True, "content": {"application/octet-stream": {}}},
         "responses": _results(),
     }
+
+
+def _words() -> Json:
+    weights = {"type": "object", "additionalProperties": {"type": "number"}}
+    part = {"type": "object", "properties": {"name": _STRING, "words": weights}}
+    route = _get(
+        "words",
+        "The words that an own topic is searched for by",
+        name=_STRING,
+        alternatives={"type": "array", "items": {"type": "array", "items": part}},
+        words=_STRINGS,
+        exclude=_STRINGS,
+        unknown_words=_STRINGS,
+        can_clear={"type": "boolean", "description": 'Whether it can answer "not found".'},
+        is_label={"type": "boolean", "description": "A trained label has this name."},
+    )
+    route["get"]["parameters"] = _in_url(_schema_of(WordsRequest)["properties"])
+    return route
+
+
+def _in_url(fields: Json) -> list[Json]:
+    return [
+        {"name": name, "in": "query", "required": name == "name", "schema": schema}
+        for name, schema in fields.items()
+    ]
 
 
 def _results() -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from threading import Event
 
+from starlette.datastructures import QueryParams
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -25,6 +26,11 @@ _BOOLEANS = {"true": True, "false": False}
 _WRITE_SECONDS = 30
 
 
+def _fields_of(query: QueryParams) -> Json:
+    given: Json = {key: _BOOLEANS.get(value, value) for key, value in query.items()}
+    return given | {"name": query.get("name")}
+
+
 class Service:
     def __init__(self, engine: Engine, max_body_mib: int, queue: int) -> None:
         self._engine = engine
@@ -36,6 +42,7 @@ class Service:
             Route("/tag", partial(self._responder, self._parse_json), methods=["POST"]),
             Route("/tag/file", partial(self._responder, self._parse_file), methods=["POST"]),
             Route("/labels", self._labels),
+            Route("/words", self._words),
             Route("/health", self._health),
             Route("/openapi.json", self._openapi),
         ]
@@ -46,6 +53,14 @@ class Service:
 
     async def _labels(self, _: Request) -> Response:
         return reply(messages.describe_labels(self._engine.tagger))
+
+    async def _words(self, request: Request) -> Response:
+        query = request.query_params
+        given = _fields_of(query) | {key: query.getlist(key) for key in ("words", "exclude")}
+        try:
+            return reply(await self._parsing.run(0, partial(self._engine.words, given)))
+        except InputError as error:
+            return refusal(error, None)
 
     async def _openapi(self, _: Request) -> Response:
         return reply(openapi.describe())
@@ -58,9 +73,9 @@ class Service:
 
     def _parse_file(self, request: Request, body: bytes) -> Job:
         query = request.query_params
-        given: Json = {key: _BOOLEANS.get(value, value) for key, value in query.items()}
+        given = _fields_of(query)
         labels = ",".join(query.getlist("avoid")).split(",")
-        given |= {"name": query.get("name"), "topics": query.getlist("topics")}
+        given |= {"topics": query.getlist("topics")}
         given["avoid"] = [label.strip() for label in labels if label.strip()]
         return self._engine.file_job(body, given)
 

@@ -1,0 +1,1 @@
+"""The tables with which a reader's own topics are searched for."""
