@@ -43,8 +43,8 @@ def pack_vectors(vectors: NDArray[np.int8]) -> bytes:
 def unpack_vectors(packed: bytes, dimensions: int) -> Vector:
     pairs = (np.column_stack(np.divmod(np.arange(256), 16)) - 8).astype(np.float32)
     # Seen as one number, a pair is copied in one step.
-    values = pairs.view(np.uint64).ravel()[np.frombuffer(packed, np.uint8)]
-    return values.view(np.float32).reshape(-1, dimensions)
+    values: Vector = pairs.view(np.uint64).ravel()[np.frombuffer(packed, np.uint8)].view(np.float32)
+    return values.reshape(-1, dimensions)
 
 
 class Vocabulary:

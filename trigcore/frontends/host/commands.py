@@ -1,4 +1,4 @@
-"""The host's requests that name a `command`: labels, a topic's words, a live page, and the profile."""
+"""The host's commands: the labels, a topic's words, a live page, and the profile."""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
