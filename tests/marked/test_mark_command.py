@@ -54,6 +54,15 @@ def test_it_marks_her_profiles_topics_or_else_every_warning(mark, book, tmp_path
     assert book.read_bytes() == before
 
 
+def test_her_own_topic_is_marked_and_its_absence_is_said_to_be_less_sure(mark, book, tmp_path):
+    spiders = "A spider sat on her hand, and more spiders dropped from the cobwebs. " * 3
+    book.write_bytes(books.epub({**STORY, "Chapter 3": [CALM * 4, spiders]}))
+    mark(book, tmp_path / "copy.epub", "--topic", "spiders", "--topic", "car <crash>")
+    copy = Opened((tmp_path / "copy.epub").read_bytes())
+    assert "cobwebs" in copy.text(copy.after(copy.notices[0][0]))
+    assert "car <crash>: not found (by a search for related words)." in copy.first_page
+
+
 def test_only_a_copy_of_the_same_book_is_replaced_unasked(tagger, book, tmp_path):
     other, copy = tmp_path / "other.txt", tmp_path / "copy.epub"
     other.write_text(CALM)

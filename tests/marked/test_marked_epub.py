@@ -79,6 +79,15 @@ def test_a_scene_that_runs_into_the_next_chapter_is_skipped_whole():
     assert copy.text(first[2]).startswith(f"{CALM}1 A note.")
 
 
+def test_a_scene_outside_the_reading_order_can_be_reached_and_passed():
+    files = Opened(valid_epub(f"<p>{CALM}</p>", f"<p>{CALM}</p><p>He died.</p><p>More.</p>")).files
+    files["OPS/a.opf"] = files["OPS/a.opf"].replace(b'idref="p2"', b'idref="p2" linear="no"')
+    copy = marked(books.zipped(files), ("death", None, "He died", "."))
+    [(file, _, _)] = copy.notices
+    links = [copy.follow(file, a.get("href")) for a in copy.tree(file).findall(".//{*}a")]
+    assert list(map(copy.text, links)) == ["More.", "He died."]
+
+
 def test_a_numbered_list_goes_on_counting():
     copy = marked(AWKWARD, ("death", None, "Item 7", "Item 8"))
     assert copy.tree(copy.notices[0][2]).find(".//{*}ol").get("start") == "10"

@@ -51,6 +51,11 @@ class Item:
         return self.tag.get("properties").split()
 
     @property
+    def is_linear(self) -> bool:
+        """Otherwise a device may show it only when a link leads there."""
+        return not self.itemref or self.itemref.get("linear") != "no"
+
+    @property
     def is_contents(self) -> bool:
         return "nav" in self.properties or "dtbncx" in self.kind
 
@@ -123,7 +128,7 @@ class Edition:
     def following(self, item: Item) -> Item | None:
         """The page that a reader comes to next."""
         later = self.spine[self.spine.index(item) + 1 :]
-        linear = (each for each in later if each.itemref and each.itemref.get("linear") != "no")
+        linear = (each for each in later if each.is_linear or not item.is_linear)
         return next((each for each in linear if each.file in self.pages), None)
 
     def has_fixed_layout(self, item: Item) -> bool:

@@ -114,11 +114,13 @@ class _Divided:
     def add_notice(self, stretch: Stretch, text: str, onward: Item, targets: set[str]) -> None:
         """The notice repeats the anchors by which the contents lead into the scene."""
         part, pages = self.part_before(stretch.start), self._edition.pages
-        page, scene = pages[part.file], pages[self.parts[self.parts.index(part) + 1].file]
+        scene_file = self.parts[self.parts.index(part) + 1].file
+        page, scene = pages[part.file], pages[scene_file]
         missing = (targets & set(anchors(scene.tokens))) - set(anchors(page.tokens))
         repeated = [each for each in dict.fromkeys(anchors(scene.tokens)) if each in missing]
         end = page.inside("body").stop
-        page.tokens[end:end] = notice(text, repeated, link_to(onward.file, part.file))
+        into = None if part.is_linear else link_to(scene_file, part.file)
+        page.tokens[end:end] = notice(text, repeated, link_to(onward.file, part.file), into)
 
 
 def _follow_anchors(edition: Edition, files: list[list[Item]]) -> None:

@@ -122,15 +122,15 @@ class Wording:
         yield "trigcore checked the words of this book, and not its pictures. It can miss a scene."
 
 
-def notice(text: str, anchors: Sequence[str], onward: str | None = None) -> list[Token]:
-    """`onward` is the link to where the reader can go on."""
+def notice(
+    text: str, anchors: Sequence[str], onward: str | None = None, into: str | None = None
+) -> list[Token]:
+    """`onward` links past the scene, and `into` to it, where turning the page would not."""
     targets = [token for anchor in anchors for token in element("span", {"id": anchor})]
     lines = _line(*targets, text)
     if onward:
-        link = element(
-            "a", {"href": onward, "style": "text-decoration: underline"}, "Skip the scene"
-        )
-        lines += _line(*element("b", {}, *link), ", or turn the page to read it.")
+        reading: Sequence[Token] = _link(into, "read it") if into else ["turn the page to read it"]
+        lines += _line(*element("b", {}, *_link(onward, "Skip the scene")), ", or ", *reading, ".")
     return _box(*lines)
 
 
@@ -149,6 +149,10 @@ def own_page(title: str, body: list[Token], is_epub3: bool) -> Page:
 def _about(words: int) -> str:
     """To two digits."""
     return f"about {counted(round(words, min(2 - len(str(words)), 0)), 'word')}"
+
+
+def _link(href: str, text: str) -> list[Token]:
+    return element("a", {"href": href, "style": "text-decoration: underline"}, text)
 
 
 def _box(*content: Token) -> list[Token]:
