@@ -2,6 +2,8 @@
 
 # What the aspects pipeline's gate finds: a label in its training files, and never a warning.
 HATE = "hate"
+# Its finding that makes a post dangerous, whatever the gate and the aspects say.
+CALL_TO_VIOLENCE = "call-to-violence"
 
 # The warnings of PAN 2023 Trigger Detection, in its order, and what each covers here.
 PAN_LABELS = {

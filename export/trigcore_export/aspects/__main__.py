@@ -1,11 +1,20 @@
 """Rebuild models/dangerous-speech: python -m trigcore_export.aspects TWEETS SLANG OUTPUT"""
 
 import argparse
+import zlib
 from pathlib import Path
 
+from trigcore_export.aspects.calls import CallFinder
+from trigcore_export.aspects.posts import Post
 from trigcore_export.aspects.recipe import export, train
 from trigcore_export.aspects.tweets import LABELS, LICENCE, read_public_slang, read_tweets
+from trigcore_export.aspects.written import Written
 from trigcore_export.training.release import release
+
+
+def _tunes(tweet: Post) -> bool:
+    """A quarter of the training tweets choose the calls' thresholds, and do not teach them."""
+    return zlib.crc32(tweet.text.encode()) % 4 == 0
 
 
 def main() -> None:
@@ -20,9 +29,14 @@ def main() -> None:
         slang = read_public_slang(arguments.slang)
     except (OSError, ValueError) as error:
         parser.error(str(error))
-    trained = train([t for t in tweets if not t.test], "characters", slang, "linear-svm")
+    real, folder = [tweet for tweet in tweets if not tweet.test], arguments.labels / "written"
+    written = Written(folder, "train")
+    trained = train(real, "characters", slang, "linear-svm", written.for_the_gate())
+    finder = CallFinder(trained.vocabulary, written, [t for t in real if not _tunes(t)])
+    tuning = [post for [post] in Written(folder, "tune").posts(1).values()]
+    exported = finder.add_to(export(trained), [*tuning, *filter(_tunes, real)])
     bundle = release(
-        export(trained), arguments.output, name="dangerous-speech", licence=LICENCE, card=False
+        exported, arguments.output, name="dangerous-speech", licence=LICENCE, card=False
     )
     print(bundle.id)
 

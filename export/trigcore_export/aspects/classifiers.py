@@ -56,6 +56,18 @@ class Linear:
         return graph.add("Add", sums, self._biases)
 
 
+class WeightedSvm(Linear):
+    """Wang and Manning's NBSVM: a term is scaled by how unevenly the two classes use it."""
+
+    def __init__(self, rows: csr_matrix, truth: Truth) -> None:
+        used, [column] = (rows > 0).astype(np.float64).T, truth.T
+        inside, outside = used @ column + 2, used @ ~column + 2
+        scales = np.sqrt(np.abs(np.log(inside / inside.sum() * outside.sum() / outside))) + 0.15
+        scaled = rows.multiply(scales).tocsr()
+        super().__init__(LinearSVC(C=0.3, dual=True, random_state=0), scaled, truth)
+        self._weights = (self._weights * scales[:, None]).astype(np.float16)
+
+
 def _line(model: Any) -> tuple[Floats, float]:
     if isinstance(model, MultinomialNB):
         return np.diff(model.feature_log_prob_, axis=0)[0], np.diff(model.class_log_prior_)[0]
@@ -158,7 +170,8 @@ class MlKnn:
         return graph.add("GatherElements", self._log_odds.astype(np.float32), counts)
 
 
-CLASSIFIERS: dict[str, Callable[[csr_matrix, Truth], Classifier]] = {
+Learner = Callable[[csr_matrix, Truth], Classifier]
+CLASSIFIERS: dict[str, Learner] = {
     "ml-knn": MlKnn,
     "decision-tree": partial(Trees, DecisionTreeClassifier(random_state=0)),
     "random-forest": partial(Trees, RandomForestClassifier(random_state=0)),

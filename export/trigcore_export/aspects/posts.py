@@ -16,9 +16,10 @@ from trigcore_export.aspects.scheme import ASPECTS
 @dataclass(frozen=True)
 class Post:
     text: str = field(repr=False)
-    hate: bool
+    hate: bool | None
     aspects: frozenset[str] | None
-    """None for a post that teaches only the gate."""
+    call: bool | None = None
+    """Whether it is a call to violence. Each of the three is None where it is not known."""
 
 
 def read_posts(path: Path, columns: Columns = USUAL_COLUMNS) -> list[Post]:

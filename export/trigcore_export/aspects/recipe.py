@@ -9,12 +9,13 @@ from scipy.sparse import csr_matrix
 from trigcore.errors import SetupError
 from trigcore.labels import HATE
 from trigcore.pipelines.aspects.words import Features
-from trigcore_export.aspects.classifiers import Truth
+from trigcore_export.aspects.classifiers import CLASSIFIERS, Truth, WeightedSvm
 from trigcore_export.aspects.posts import Post
 from trigcore_export.aspects.scheme import ASPECTS, VERDICT
 from trigcore_export.aspects.scorer import FEWEST_POSTS, Scorer, learnable
 from trigcore_export.aspects.vocabulary import Vocabulary
 from trigcore_export.training.release import Exported, require_assessed
+from trigcore_export.training.thresholds import best_threshold, fit_thresholds
 
 # The graphs are compared with the classifiers on this many posts.
 CHECKED_POSTS = 500
@@ -24,15 +25,21 @@ CHECKED_POSTS = 500
 class Trained:
     vocabulary: Vocabulary
     gate: Scorer
-    """Always a linear SVM."""
     aspects: Scorer
+    classifier: str
+    """Of the aspects."""
     sample: csr_matrix
     """Some hateful posts, on which to check the graphs."""
 
 
 def train(
-    posts: Sequence[Post], features: Features, slang: Mapping[str, str], classifier: str
+    posts: Sequence[Post],
+    features: Features,
+    slang: Mapping[str, str],
+    classifier: str,
+    written: Sequence[Post] = (),
 ) -> Trained:
+    """`written` posts teach the gate and the vocabulary, and nothing is validated on them."""
     hate = np.array([[post.hate] for post in posts], dtype=bool).reshape(-1, 1)
     if not learnable(hate).all():
         raise SetupError(
@@ -47,13 +54,18 @@ def train(
             "and as many without."
         )
     texts = [post.text for post in posts]
-    vocabulary = Vocabulary(texts, features, slang)
+    vocabulary = Vocabulary(texts + [post.text for post in written], features, slang)
     if not vocabulary.idf:
         raise SetupError("The posts have no words in common, so nothing can be learnt.")
-    rows = vocabulary.matrix(texts)
-    gate = Scorer("linear-svm", rows, [HATE], hate)
-    aspects = Scorer(classifier, rows[judged], [*ASPECTS], truth)
-    return Trained(vocabulary, gate, aspects, rows[judged[:CHECKED_POSTS]])
+    extra = [post for post in written if post.hate is not None]
+    rows = vocabulary.matrix(texts + [post.text for post in extra])
+    taught = np.array([[post.hate] for post in (*posts, *extra)], dtype=bool)
+    gate = Scorer(WeightedSvm, rows, [HATE], taught, written=len(extra))
+    # Most posts are harmless, so the gate's `normal` level does not favour recall as others do.
+    even = best_threshold(hate[:, 0], gate.validation_scores[:, 0])
+    gate.fit = fit_thresholds(gate.validation, gate.validation_scores, even)
+    aspects = Scorer(CLASSIFIERS[classifier], rows[judged], [*ASPECTS], truth)
+    return Trained(vocabulary, gate, aspects, classifier, rows[judged[:CHECKED_POSTS]])
 
 
 def export(trained: Trained) -> Exported:
@@ -67,7 +79,7 @@ def export(trained: Trained) -> Exported:
         files={"gate.onnx": gate_graph, "aspects.onnx": graph} | trained.vocabulary.files(),
         settings={
             "features": trained.vocabulary.preprocessing.features,
-            "classifier": aspects.classifier,
+            "classifier": trained.classifier,
             "gate": {level: own[HATE] for level, own in gate.fit.thresholds.items()},
             "verdict": VERDICT,
             "cross_validated_f1": {label: round(score, 3) for label, score in f1.items()},

@@ -11,6 +11,7 @@ ASPECTS = {
     "questioning-loyalty": "Calls members of the speaker's own nation or faith traitors",
     "threat-to-group": "Says that the target taints the group, or must be driven out",
 }
+CALL = "Urges, threatens or approves physical harm to people"
 CODES = dict(zip(["C1", "C2", "M1", "M2", "M3", "M4", "M5"], ASPECTS, strict=True))
 
 

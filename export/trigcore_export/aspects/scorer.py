@@ -10,7 +10,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from trigcore.runtime.session import Session
-from trigcore_export.aspects.classifiers import CLASSIFIERS, Floats, Truth
+from trigcore_export.aspects.classifiers import Floats, Learner, Truth
 from trigcore_export.aspects.graph import Graph, run_graph
 from trigcore_export.training.thresholds import Validation, fit_thresholds
 
@@ -24,19 +24,31 @@ def learnable(truth: Truth) -> Truth:
 
 
 class Scorer:
-    """It is validated on every post, each scored by a model that learnt from the other folds."""
+    """It is validated on every post, each scored by a model that learnt from the other folds.
+
+    The last `written` rows only teach: they have near copies, which would flatter validation.
+    """
 
     def __init__(
-        self, classifier: str, rows: csr_matrix, labels: Sequence[str], truth: Truth
+        self,
+        train: Learner,
+        rows: csr_matrix,
+        labels: Sequence[str],
+        truth: Truth,
+        written: int = 0,
     ) -> None:
-        kept, train = learnable(truth), CLASSIFIERS[classifier]
-        self.classifier, self.learnt = classifier, list(compress(labels, kept))
+        kept = learnable(truth)
+        self.learnt = list(compress(labels, kept))
+        taught, truth = truth[:, kept], truth[: len(truth) - written]
         targets = truth[:, kept]
-        folds, margins = _folds(targets), np.empty(targets.shape)
+        folds, margins = (
+            np.pad(_folds(targets), (0, written), constant_values=-1),
+            np.empty(targets.shape),
+        )
         for fold in range(FOLDS):
-            held = folds == fold
-            margins[held] = train(rows[~held], targets[~held]).margins(rows[held])
-        self._model = train(rows, targets)
+            held, others = np.flatnonzero(folds == fold), folds != fold
+            margins[held] = train(rows[others], taught[others]).margins(rows[held])
+        self._model = train(rows, taught)
         self._slopes, self._offsets = np.array(list(map(_scale, margins.T, targets.T))).T
 
         known = np.broadcast_to(kept, truth.shape)

@@ -20,10 +20,11 @@ LICENCE = (
 )
 # Retweets are cut short or given new hashtags, so it is their openings that match.
 OPENING_WORDS = 10
+_CALLS = {"yes": True, "unsure": None}
 _PLAIN = Preprocessing("words", {}, ())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tweet(Post):
     test: bool
     sought: bool
@@ -32,8 +33,7 @@ class Tweet(Post):
 
 def read_tweets(path: Path, labels: Path = LABELS) -> list[Tweet]:
     """Without duplicates. A labelled tweet keeps its part; of the rest, a fifth is for testing."""
-    with (labels / "labels.tsv").open(encoding="utf-8") as lines:
-        labelled = {int(row["row"]): row for row in csv.DictReader(lines, delimiter="\t")}
+    labelled, calls = _by_row(labels / "labels.tsv"), _by_row(labels / "violence.tsv")
     left_out = set(map(int, (labels / "left-out.txt").read_text(encoding="utf-8").split()))
     try:
         rows = {row: (text, hate) for row, text, hate in _rows(path) if row not in left_out}
@@ -44,11 +44,14 @@ def read_tweets(path: Path, labels: Path = LABELS) -> list[Tweet]:
 
     distinct: dict[tuple[str, ...], Tweet] = {}
     for row in sorted(rows, key=lambda row: (row not in labelled, row)):
+        call = _CALLS[calls[row]["call"]] if row in calls else False
         if label := labelled.get(row):
             aspects = frozenset(CODES[code] for code in label["aspects"].split(",") if code != "-")
-            tweet = Tweet(*rows[row], aspects, label["part"] == "test", label["drawn"] == "sought")
+            test, sought = label["part"] == "test", label["drawn"] == "sought"
+            tweet = Tweet(*rows[row], aspects, call, test=test, sought=sought)
         else:
-            tweet = Tweet(*rows[row], None, zlib.crc32(str(row).encode()) % 5 == 0, False)
+            test = zlib.crc32(str(row).encode()) % 5 == 0
+            tweet = Tweet(*rows[row], None, call, test=test, sought=False)
         words = tuple(filter(None, map(_PLAIN.spell, find_tokens(tweet.text))))
         distinct.setdefault(words[:OPENING_WORDS], tweet)
     return list(distinct.values())
@@ -57,6 +60,11 @@ def read_tweets(path: Path, labels: Path = LABELS) -> list[Tweet]:
 def read_public_slang(path: Path) -> dict[str, str]:
     """The few entries that are not ASCII are garbled, and differ from one copy to another."""
     return parse_slang(line.decode() for line in path.read_bytes().splitlines() if line.isascii())
+
+
+def _by_row(path: Path) -> dict[int, dict[str, str]]:
+    with path.open(encoding="utf-8") as lines:
+        return {int(row["row"]): row for row in csv.DictReader(lines, delimiter="\t")}
 
 
 def _rows(path: Path) -> Iterator[tuple[int, str, bool]]:

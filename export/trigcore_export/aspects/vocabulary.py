@@ -12,7 +12,7 @@ from Sastrawi.StopWordRemover.StopWordRemoverFactory import StopWordRemoverFacto
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from trigcore.pipelines.aspects.tfidf import Vectoriser
+from trigcore.pipelines.aspects.tfidf import Matrix, Vectoriser, Word
 from trigcore.pipelines.aspects.words import GRAM_MARK, Features, Preprocessing, find_tokens
 
 FEWEST_POSTS = {"characters": 3, "words": 2, "stems": 2}
@@ -35,10 +35,15 @@ class Vocabulary:
         self.lexicon = sorted(word for word in known - ENGLISH_STOP_WORDS if len(word) > 1)
         self._vectoriser = Vectoriser(self.preprocessing, self.idf, self.lexicon)
 
-    def matrix(self, texts: Sequence[str]) -> csr_matrix:
+    def words(self, text: str) -> list[Word]:
+        return list(map(self._vectoriser.read, find_tokens(text)))
+
+    def cells(self, texts: Sequence[str]) -> Matrix:
         """One row for each text, made by the code that tags."""
-        read = self._vectoriser.read
-        made = self._vectoriser.matrix([list(map(read, find_tokens(text))) for text in texts])
+        return self._vectoriser.matrix(list(map(self.words, texts)))
+
+    def matrix(self, texts: Sequence[str]) -> csr_matrix:
+        made = self.cells(texts)
         cells = made.rows.astype(np.int32), made.columns.astype(np.int32)
         return csr_matrix((made.values, cells), (len(texts), len(self.idf)))
 

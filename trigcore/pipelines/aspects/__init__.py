@@ -1,4 +1,7 @@
-"""Dangerous speech in Indonesian posts (Findawati et al.): a gate, seven aspects, a verdict."""
+"""Dangerous speech in Indonesian posts (Findawati et al.): a gate, seven aspects, a verdict.
+
+A call to violence is looked for beside them, in the bundles that have the label.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,15 +11,23 @@ import numpy as np
 
 from trigcore.document import Document
 from trigcore.errors import InputError
+from trigcore.labels import CALL_TO_VIOLENCE
 from trigcore.options import Options
 from trigcore.pipelines import Assessment, Outcome
+from trigcore.pipelines.aspects.calls import Calls
 from trigcore.pipelines.aspects.cues import Cues
 from trigcore.pipelines.aspects.tfidf import Matrix, Vectoriser, Word
-from trigcore.pipelines.aspects.verdict import NEITHER, Scale
+from trigcore.pipelines.aspects.verdict import NEITHER, Scale, verdict_of_call
 from trigcore.pipelines.aspects.windows import cut_windows
-from trigcore.pipelines.aspects.words import CACHED_WORDS, Preprocessing, find_tokens, load_stemmer
+from trigcore.pipelines.aspects.words import (
+    CACHED_WORDS,
+    Preprocessing,
+    find_pauses,
+    find_tokens,
+    load_stemmer,
+)
 from trigcore.pipelines.findings import findings, reaching
-from trigcore.result import Finding, Passage
+from trigcore.result import Finding, Passage, Verdict
 from trigcore.runtime.bundle import Bundle
 from trigcore.runtime.session import Device, Session
 from trigcore.runtime.workers import Workers
@@ -33,6 +44,8 @@ class _Post:
     unjudged: InputError | None
     hateful: list[tuple[slice, list[float]]] = field(default_factory=list)
     """The windows that the gate let through, with their aspects' scores."""
+    violent: list[tuple[slice, float]] = field(default_factory=list)
+    """The windows that the calls' screen let through, with its scores."""
 
 
 class AspectsPipeline:
@@ -50,7 +63,9 @@ class AspectsPipeline:
         )
         self._gate = Session(bundle.read("gate.onnx"), device)
         self._aspects = Session(bundle.read("aspects.onnx"), device)
-        self._labels = bundle.assessed
+        self._labels = [label for label in bundle.assessed if label != CALL_TO_VIOLENCE]
+        self._calls = Calls.of(bundle, device) if CALL_TO_VIOLENCE in bundle.assessed else None
+        self._least_screened = float(settings["least_screened"]) if self._calls else 1.0
         self._thresholds = bundle.thresholds
         self._gate_thresholds = {
             level: float(settings["gate"][level]) for level in bundle.thresholds
@@ -66,7 +81,7 @@ class AspectsPipeline:
         for document in reading.track(documents):
             words = list(map(self._vectoriser.read, find_tokens(document.text)))
             posts.append(_Post(document, words, *cut_windows(words)))
-        self._find_hate(posts, self._gate_thresholds[options.sensitivity], judging)
+        self._sift(posts, self._gate_thresholds[options.sensitivity], judging)
         alone = self._score_words(posts)
         return [
             post.unjudged
@@ -75,7 +90,7 @@ class AspectsPipeline:
             for post in posts
         ]
 
-    def _find_hate(self, posts: list[_Post], threshold: float, workers: Workers) -> None:
+    def _sift(self, posts: list[_Post], threshold: float, workers: Workers) -> None:
         windows = [(post, window) for post in posts for window in post.windows]
         for first in workers.track(range(0, len(windows), ROWS_AT_ONCE)):
             some = windows[first : first + ROWS_AT_ONCE]
@@ -85,6 +100,11 @@ class AspectsPipeline:
             for row in np.flatnonzero(hateful).tolist():
                 post, window = some[row]
                 post.hateful.append((window, scores[row]))
+            if self._calls:
+                screened = self._calls.screen(matrix)
+                for row in np.flatnonzero(screened >= self._least_screened).tolist():
+                    post, window = some[row]
+                    post.violent.append((window, screened[row]))
 
     def _score_words(self, posts: list[_Post]) -> dict[str, list[float]]:
         """What each word of a hateful window would score as a post of its own."""
@@ -96,7 +116,7 @@ class AspectsPipeline:
             for post in posts
             for window, _ in post.hateful
             for word in post.words[window]
-            if word.normal not in alone and word.normal not in self._stop_words and word.columns
+            if word.normal not in alone and self._may_tell(word)
         }
         texts = [[word] for word in new.values()]
         for first in range(0, len(texts), ROWS_AT_ONCE):
@@ -113,8 +133,43 @@ class AspectsPipeline:
     def _conclude(
         self, post: _Post, alone: Mapping[str, list[float]], thresholds: Mapping[str, float]
     ) -> Assessment:
+        scores, warnings, verdict = self._weigh_aspects(post, alone, thresholds)
+        if self._calls:
+            score, called = self._find_call(self._calls, post, thresholds[CALL_TO_VIOLENCE])
+            scores[CALL_TO_VIOLENCE] = score
+            if called:
+                warnings, verdict = called + warnings, verdict_of_call(score)
+        return Assessment(scores, warnings, 1.0, post.unjudged, verdict)
+
+    def _find_call(
+        self, calls: Calls, post: _Post, threshold: float
+    ) -> tuple[float, tuple[Finding, ...]]:
+        if not post.violent:
+            return 0.0, ()
+        pauses = find_pauses(post.document.text)
+        scores = [
+            round(calls.score(post.words[window], pauses[window], screened), 4)
+            for window, screened in post.violent
+        ]
+        best = max(scores)
+        if best < threshold:
+            return best, ()
+        window, _ = post.violent[scores.index(best)]
+        words = [word for word in post.words[window] if self._may_tell(word)]
+        screened = calls.screen(self._vectoriser.matrix([[word] for word in words])).tolist()
+        alone = {word.normal: [round(each, 4)] for word, each in zip(words, screened, strict=True)}
+        passages = Cues(post.document, post.words, [window], alone).passages(0, threshold)
+        characters = post.document.characters
+        return best, (Finding.from_passages(CALL_TO_VIOLENCE, best, passages, characters),)
+
+    def _may_tell(self, word: Word) -> bool:
+        return bool(word.columns) and word.normal not in self._stop_words
+
+    def _weigh_aspects(
+        self, post: _Post, alone: Mapping[str, list[float]], thresholds: Mapping[str, float]
+    ) -> tuple[dict[str, float], tuple[Finding, ...], Verdict]:
         if not post.hateful:
-            return Assessment(dict.fromkeys(self._labels, 0.0), (), 1.0, post.unjudged, NEITHER)
+            return dict.fromkeys(self._labels, 0.0), (), NEITHER
         windows, rows = zip(*post.hateful, strict=True)
         scores = dict(zip(self._labels, map(max, zip(*rows, strict=True)), strict=True))
         found = reaching(scores, thresholds)
@@ -126,7 +181,7 @@ class AspectsPipeline:
                 return cues.passages(self._labels.index(label), thresholds[label])
 
             warnings = findings(post.document, found, scores, passages)
-        return Assessment(scores, warnings, 1.0, post.unjudged, self._scale.weigh(found))
+        return scores, warnings, self._scale.weigh(found)
 
 
 load = AspectsPipeline

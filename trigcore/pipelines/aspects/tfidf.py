@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore.pipelines.aspects.words import CACHED_WORDS, Preprocessing
+from trigcore.pipelines.aspects.words import CACHED_WORDS, Preprocessing, bare
 
 _UNKNOWN = -1
 
@@ -55,7 +55,8 @@ class Vectoriser:
         normal = self._preprocessing.normalise(spelling)
         found = map(self._column_of.get, self._preprocessing.terms(normal))
         columns = np.array([column for column in found if column is not None], np.int32)
-        indonesian = 1 if spelling in self._lexicon else -1 if spelling else 0
+        known = spelling in self._lexicon or bare(spelling) in self._lexicon
+        indonesian = 1 if known else -1 if spelling else 0
         return Word(normal, columns.tobytes(), indonesian)
 
     def matrix(self, texts: Sequence[Sequence[Word]]) -> Matrix:

@@ -8,6 +8,11 @@ from trigcore.result import Verdict
 NEITHER = Verdict("neither", 0.0)
 
 
+def verdict_of_call(score: float) -> Verdict:
+    """Above any weighted sum, which is at most 1."""
+    return Verdict("dangerous", round(1 + score, 6))
+
+
 class Scale:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self._dangerous_above = float(settings["dangerous_above"])

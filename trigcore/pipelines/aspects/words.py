@@ -32,6 +32,8 @@ _TOKEN = re.compile(
 _UNSPOKEN = re.compile(f"[#{_ACCENTS_AND_INVISIBLES}]")
 _NOT_A_LETTER = re.compile(r"[\W\d_]")
 _DRAWN_OUT = re.compile(r"(.)\1{2,}")
+_CLITICS = re.compile(r"^ku(?=\w{4})|(?<=\w{3})(?:ku|mu|nya|lah)$")
+_STOP = re.compile(r"[,.!?:;\n]")
 _GRAM_SIZES = (3, 4, 5)
 
 
@@ -43,6 +45,17 @@ def find_tokens(post: str) -> list[str]:
 def locate_tokens(post: str) -> list[tuple[int, int]]:
     """Where each of `find_tokens` starts and ends."""
     return [found.span() for found in _TOKEN.finditer(post) if found.lastindex]
+
+
+def find_pauses(post: str) -> list[bool]:
+    """Whether a stop parts each of `find_tokens` from the next."""
+    gaps = pairwise(locate_tokens(post))
+    return [bool(_STOP.search(post, end, start)) for (_, end), (start, _) in gaps] + [False]
+
+
+def bare(word: str) -> str:
+    """Without the pronouns and particles that Indonesian joins to a word."""
+    return _CLITICS.sub("", word)
 
 
 def fold(token: str) -> str:
