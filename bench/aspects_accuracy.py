@@ -1,4 +1,4 @@
-"""Table III of Findawati et al. on our labels, then the shipped model, all on the test part."""
+"""The shipped gate and aspects on the test tweets, and Table III of Findawati et al."""
 
 import argparse
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from trigcore.pipelines.aspects.verdict import Scale
 from trigcore.pipelines.aspects.words import Features
 from trigcore_export.aspects import recipe
 from trigcore_export.aspects.classifiers import CLASSIFIERS, Truth
+from trigcore_export.aspects.posts import Post
 from trigcore_export.aspects.recipe import aspect_table
 from trigcore_export.aspects.scheme import ASPECTS, CODES, VERDICT
 from trigcore_export.aspects.scorer import Scorer
@@ -57,7 +58,7 @@ def predict(vocabulary: Vocabulary, scorer: Scorer, tweets: Sequence[Tweet]) -> 
     return scorer.scores(vocabulary.matrix([tweet.text for tweet in tweets])) >= thresholds
 
 
-def tag(tagger: Tagger, tweets: Sequence[Tweet]) -> list[Result]:
+def tag(tagger: Tagger, tweets: Sequence[Post]) -> list[Result]:
     return list(tagger.tag_documents(Document("", (Chapter(tweet.text),)) for tweet in tweets))
 
 
@@ -65,18 +66,9 @@ def found_hate(results: Sequence[Result]) -> Truth:
     return np.array([bool(r.verdict and r.verdict.label != "neither") for r in results])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tweets", type=Path)
-    parser.add_argument("slang", type=Path)
-    parser.add_argument("--model", default="models/dangerous-speech")
-    arguments = parser.parse_args()
-    tweets, slang = read_tweets(arguments.tweets), read_public_slang(arguments.slang)
-    train, test = ([tweet for tweet in tweets if tweet.test == part] for part in (False, True))
+def compare(train: Sequence[Tweet], test: Sequence[Tweet], slang: dict[str, str]) -> None:
     labelled = [tweet for tweet in test if tweet.aspects is not None]
     truth, hate = aspect_table(labelled), np.array([tweet.hate for tweet in test])
-    print(f"{len(train):,} tweets to train on, {len(test):,} to test, {len(labelled)} with aspects")
-
     heading("features", "gate F1, folds", "macro F1, folds", "gate F1, test", "macro F1, test")
     models = {name: recipe.train(train, name, slang, "linear-svm") for name in get_args(Features)}
     for features, model in models.items():
@@ -90,24 +82,38 @@ def main() -> None:
     def without_gate(features: Features, classifier: str) -> Truth:
         vocabulary = models[features].vocabulary
         rows = vocabulary.matrix([tweet.text for tweet in judged])
-        scorer = Scorer(classifier, rows, [*ASPECTS], aspect_table(judged))
+        scorer = Scorer(CLASSIFIERS[classifier], rows, [*ASPECTS], aspect_table(judged))
         return predict(vocabulary, scorer, labelled)
 
     heading("classifier", "subset", "mean", *CODES, "verdict", "macro F1")
-    majority = aspect_table(judged).mean(axis=0) > 0.5
-    always = np.broadcast_to(majority, truth.shape)
-    table_row("majority", truth, always)
+    table_row(
+        "majority", truth, np.broadcast_to(aspect_table(judged).mean(axis=0) > 0.5, truth.shape)
+    )
     for classifier in CLASSIFIERS:
         table_row(classifier, truth, without_gate("stems", classifier))
+    table_row("linear-svm, characters", truth, without_gate("characters", "linear-svm"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tweets", type=Path)
+    parser.add_argument("slang", type=Path)
+    parser.add_argument("--model", default="models/dangerous-speech")
+    parser.add_argument("--paper", action="store_true", help="train the paper's classifiers too")
+    arguments = parser.parse_args()
+    tweets, slang = read_tweets(arguments.tweets), read_public_slang(arguments.slang)
+    train, test = ([tweet for tweet in tweets if tweet.test == part] for part in (False, True))
+    labelled = [tweet for tweet in test if tweet.aspects is not None]
+    truth, hate = aspect_table(labelled), np.array([tweet.hate for tweet in test])
+    print(f"{len(train):,} tweets to train on, {len(test):,} to test, {len(labelled)} with aspects")
+
+    if arguments.paper:
+        compare(train, test, slang)
+
     tagger = Tagger(arguments.model)
     results = tag(tagger, labelled)
     found = np.array([[name in {w.label for w in r.warnings} for name in ASPECTS] for r in results])
-    stopped, drawn = ~found_hate(results), np.array([not tweet.sought for tweet in labelled])
-    ungated = without_gate(*(tagger.bundle.settings[key] for key in ("features", "classifier")))
-    table_row("shipped, without its gate", truth, ungated)
-    table_row("shipped", truth, found)
-    table_row("majority, random draw only", truth[drawn], always[drawn])
-    table_row("shipped, random draw only", truth[drawn], found[drawn])
+    stopped = ~found_hate(results)
 
     heading("shipped", "positives", "precision", "recall", "F1")
     scores = {

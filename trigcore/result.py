@@ -138,7 +138,7 @@ class Findings:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """How soon a moderator should see a post. `score` weighs its aspects, from 0 to 1."""
+    """How soon a moderator should see a post. `score` is above 1 for a call to violence."""
 
     label: Literal["dangerous", "hate", "neither"]
     score: float
@@ -183,6 +183,8 @@ class Result:
     before_corrections: Findings | None = None
     """The model's own findings, if a reader's corrections changed them."""
     author: str | None = None
+    post: str | None = field(default=None, repr=False)
+    """The whole text, from the aspects pipeline when quotes are asked for."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -261,6 +263,8 @@ class Result:
             line["before_corrections"] = self.before_corrections.to_dict()
         if self.verdict:
             line["verdict"] = {"label": self.verdict.label, "score": self.verdict.score}
+        if self.post is not None:
+            line["post"] = self.post
         if self.avoid:
             line["avoid"] = {topic: answer.to_dict() for topic, answer in self.avoid.items()}
             line["skip_chapters"] = list(self.skip_chapters)

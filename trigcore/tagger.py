@@ -192,8 +192,9 @@ class Tagger:
         ]
 
     def _result(self, document: Document, outcome: Outcome) -> Result:
+        post = document.text if self.options.quotes and self.bundle.pipeline == "aspects" else None
         if isinstance(outcome, InputError):
-            return self.question.failure(document.id, outcome, document.tags)
+            return replace(self.question.failure(document.id, outcome, document.tags), post=post)
         gap, quotes = document.unread or outcome.unjudged, self.options.quotes
         result = Result(
             id=document.id,
@@ -213,6 +214,7 @@ class Tagger:
             tags=document.tags,
             not_assessed=self.labels.not_assessed,
             verdict=outcome.verdict,
+            post=post,
             digest=document.digest,
             fingerprint=fingerprint_of(document),
         )

@@ -117,12 +117,14 @@ def test_too_few_examples_are_refused(harmless, message):
 def test_the_public_csv_is_joined_to_its_labels_without_duplicates(tmp_path):
     (tmp_path / "labels.tsv").write_text("row\tpart\tdrawn\taspects\n1\ttest\tsought\tC1,M5\n")
     (tmp_path / "left-out.txt").write_text("3\n")
+    (tmp_path / "violence.tsv").write_text("row\tcall\n1\tunsure\n")
     path = tmp_path / "re_dataset.csv"
     path.write_bytes(b'Tweet,HS\nRT USER usir!,1\nUsir,1\n"kita\xb2, ya",0\nlain,1\n')
     first, second = read_tweets(path, tmp_path)
     assert (first.text, first.test, first.sought) == ("Usir", True, True)
     assert first.aspects == {"social-context", "threat-to-group"}
     assert (second.text, second.hate, second.aspects) == ("kita², ya", False, None)
+    assert (first.call, second.call) == (None, False)
 
     path.write_text("Tweet,HS\na,1\nb,0\n")
     with pytest.raises(SetupError, match="in its order"):

@@ -15,7 +15,7 @@ COLUMNS = (
     *("id", "title", "status", "warnings", "where", "declared", "undeclared", "author_stance"),
     *("skip_chapters", "not_assessed", "verdict", "verdict_score", "error_code", "error_message"),
     *("words", "chapters", "model", "quotes", "author", "possible", "level", "skip_scenes"),
-    *("skip_share", "quick_reading"),
+    *("skip_share", "quick_reading", "post"),
 )
 # Without it, Excel reads UTF-8 in the system's legacy encoding.
 _BYTE_ORDER_MARK = "\ufeff"
@@ -56,6 +56,7 @@ def _cells(result: Result) -> dict[str, object]:
         "skip_chapters": places.of(skips.passages),
         "not_assessed": ", ".join(result.not_assessed),
         "quotes": " | ".join(filter(None, (_best_quote(finding) for finding, _ in findings))),
+        "post": " ".join((result.post or "").split()),
         "quick_reading": ", ".join(topic for topic, answer in result.avoid.items() if answer.quick),
     }
     cells |= {f"avoid_{topic}": answer.status for topic, answer in result.avoid.items()}

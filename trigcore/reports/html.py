@@ -3,22 +3,39 @@
 import json
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from hashlib import sha256
 from html import escape
 from importlib.resources import files
+from itertools import chain
 from pathlib import PurePath
 from string import Template
 from typing import Any, TextIO
 
+from trigcore.reports import queue
 from trigcore.reports.answers import STANCES, closely_read, say_answer, searched_for
 from trigcore.reports.covers import thumbnail
+from trigcore.reports.markup import as_text, source_hash
 from trigcore.reports.places import Places
 from trigcore.reports.scenes import Skips, extent, graded_findings, join_passages, rank
-from trigcore.reports.terminal import counted, printable
+from trigcore.reports.terminal import counted
 from trigcore.result import Finding, Result
 
 
 def write(results: Iterable[Result], stream: TextIO) -> None:
+    """Posts get the moderator's queue instead. The first result that was assessed tells which."""
+    results, first = iter(results), list[Result]()
+    try:
+        for result in results:
+            first.append(result)
+            if result.status != "error":
+                break
+    except BaseException:
+        print(_opening(), file=stream, flush=True)  # which says that the page is incomplete
+        raise
+    are_posts = any(result.verdict or result.post is not None for result in first)
+    (queue.write if are_posts else _write_shelf)(chain(first, results), stream)
+
+
+def _write_shelf(results: Iterable[Result], stream: TextIO) -> None:
     print(_opening(), file=stream, flush=True)
     count = 0
     models: set[str] = set()
@@ -37,9 +54,11 @@ def write(results: Iterable[Result], stream: TextIO) -> None:
     # Until this footer exists, the style sheet shows a notice that the page is incomplete.
     print("</main><footer>", file=stream)
     if not_assessed:
-        print(f"<p>Not assessed by this model: {_text(', '.join(not_assessed))}.</p>", file=stream)
+        print(
+            f"<p>Not assessed by this model: {as_text(', '.join(not_assessed))}.</p>", file=stream
+        )
     end = " · ".join(filter(None, ["End of the report", counted(count, "book"), *sorted(models)]))
-    print(f"<p>A model can miss things. {_text(end)}</p>", file=stream)
+    print(f"<p>A model can miss things. {as_text(end)}</p>", file=stream)
     print("</footer></body></html>", file=stream, flush=True)
 
 
@@ -49,16 +68,8 @@ def _opening() -> str:
         assets.joinpath(f"shelf.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
     )
     return Template(page).substitute(
-        style=style, style_hash=_hash(style), script=script, script_hash=_hash(script)
+        style=style, style_hash=source_hash(style), script=script, script_hash=source_hash(script)
     )
-
-
-def _hash(source: str) -> str:
-    return f"sha256-{b64encode(sha256(source.encode()).digest()).decode()}"
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))
 
 
 def _reading(result: Result) -> dict[str, Any]:
@@ -108,9 +119,7 @@ def _book(result: Result, reading: dict[str, Any]) -> Iterator[str]:
     yield '<div class="body">'
     if result.error:
         gap = "Not assessed" if result.status == "error" else "Only partly assessed"
-        yield f'<p class="gap"><b>{gap}.</b> {_text(result.error.message)}</p>'
-    if result.verdict:
-        yield f"<p>Verdict: <b>{result.verdict.label}</b> ({result.verdict.score:.2f})</p>"
+        yield f'<p class="gap"><b>{gap}.</b> {as_text(result.error.message)}</p>'
     findings = graded_findings(result)
     rows = [
         (each.label in result.avoid, _row(each, maybe, result, places)) for each, maybe in findings
@@ -122,11 +131,11 @@ def _book(result: Result, reading: dict[str, Any]) -> Iterator[str]:
         yield f'<details class="others"{" open" * (not result.avoid)}>{fold}</summary>'
         yield f"<ul>{''.join(row for is_asked, row in rows if not is_asked)}</ul>"
         if result.declared:
-            yield f"<p>Declared by the author: <b>{_text(', '.join(result.declared))}</b></p>"
+            yield f"<p>Declared by the author: <b>{as_text(', '.join(result.declared))}</b></p>"
         if result.tags.stance in STANCES:
             yield f"<p>{STANCES[result.tags.stance]}</p>"
         yield "</details>"
-    if result.status == "ok" and not findings and not result.is_hateful:
+    if result.status == "ok" and not findings:
         yield '<p class="quiet">No warnings found.</p>'
     yield "</div></article>"
 
@@ -136,21 +145,21 @@ def _heading(result: Result) -> Iterator[str]:
         source = f"data:image/webp;base64,{b64encode(cover).decode()}"
         yield f'<img class="cover" alt="" loading="lazy" src="{source}">'
     name = result.title or PurePath(result.id).name or result.id
-    yield f"<header><h2>{_text(name)}</h2>"
+    yield f"<header><h2>{as_text(name)}</h2>"
     if result.author:
-        yield f'<p class="author">{_text(result.author)}</p>'
+        yield f'<p class="author">{as_text(result.author)}</p>'
     if result.status != "error":
         chapters = f" · {counted(result.chapters, 'chapter')}" if result.chapters > 1 else ""
         yield f"<p>{counted(result.words, 'word')}{chapters}</p>"
     if name != result.id:
-        yield f'<p class="id">{_text(result.id)}</p>'
+        yield f'<p class="id">{as_text(result.id)}</p>'
     yield "</header>"
 
 
 def _answers(result: Result) -> Iterator[str]:
     """For a browser without JavaScript. The script writes its own, for whatever is ticked."""
     for topic in result.avoid:
-        yield f"<p>{_text(topic)}: <b>{say_answer(topic, result)}</b></p>"
+        yield f"<p>{as_text(topic)}: <b>{say_answer(topic, result)}</b></p>"
     if (skips := Skips(result)).scenes:
         yield f"<p>To skip: <b>{skips}</b></p>"
 
@@ -158,14 +167,15 @@ def _answers(result: Result) -> Iterator[str]:
 def _row(finding: Finding, is_possible: bool, result: Result, places: Places) -> str:
     grade = ", ".join(filter(None, ["possible" * is_possible, finding.level])) or "found"
     details = [
-        "" if result.verdict else extent(finding, result),  # a post has words, not scenes
+        extent(finding, result),
         places.of_finding(finding),
         "not declared by the author" * (finding.label in result.undeclared),
     ]
     return (
         f'<li class="{"possible" if is_possible else finding.level or "found"}">'
-        f"<b>{_text(finding.label)}</b> <i>{grade}</i>"
-        f"<p>{_text(' · '.join(filter(None, details)))}</p>{''.join(_quotes(finding, places))}</li>"
+        f"<b>{as_text(finding.label)}</b> <i>{grade}</i>"
+        f"<p>{as_text(' · '.join(filter(None, details)))}</p>"
+        f"{''.join(_quotes(finding, places))}</li>"
     )
 
 
@@ -175,6 +185,6 @@ def _quotes(finding: Finding, places: Places) -> Iterator[str]:
         return
     yield f"<details><summary>{counted(len(quoted), 'quote')}</summary>"
     for passage in quoted:
-        yield f"<h3>{_text(places.of_stretch(passage.chapter, passage.start, passage.end))}</h3>"
-        yield f"<blockquote>{_text(' '.join((passage.quote or '').split()))}</blockquote>"
+        yield f"<h3>{as_text(places.of_stretch(passage.chapter, passage.start, passage.end))}</h3>"
+        yield f"<blockquote>{as_text(' '.join((passage.quote or '').split()))}</blockquote>"
     yield "</details>"

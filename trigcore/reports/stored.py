@@ -66,7 +66,9 @@ def without_quotes(result: Result) -> Result:
             for each in findings
         )
 
-    return replace(result, warnings=bare(result.warnings), possible=bare(result.possible))
+    return replace(
+        result, warnings=bare(result.warnings), possible=bare(result.possible), post=None
+    )
 
 
 def _answered(stored: Result, question: Question) -> Result:

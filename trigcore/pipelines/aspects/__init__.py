@@ -138,7 +138,8 @@ class AspectsPipeline:
             score, called = self._find_call(self._calls, post, thresholds[CALL_TO_VIOLENCE])
             scores[CALL_TO_VIOLENCE] = score
             if called:
-                warnings, verdict = called + warnings, verdict_of_call(score)
+                warnings = tuple(sorted(called + warnings, key=lambda found: -found.score))
+                verdict = verdict_of_call(score)
         return Assessment(scores, warnings, 1.0, post.unjudged, verdict)
 
     def _find_call(
