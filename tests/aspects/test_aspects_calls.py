@@ -70,7 +70,9 @@ def test_pauses_and_bare_words():
 def test_no_held_out_line_is_a_near_copy_of_a_training_line():
     def wordings(part):
         lines = (pattern.line for pattern in Written(LABELS / "written", part).patterns)
-        anyone = (re.sub(r"{(group|ethnic|faith|self|worship|people)}", "X", x) for x in lines)
+        anyone = (
+            re.sub(r"{(group|ethnic|faith|self|worship|people|targeted)}", "X", x) for x in lines
+        )
         return [frozenset(re.findall(r"\w+", line.lower())) for line in anyone]
 
     taught, held = wordings("train"), wordings("tune") + wordings("test")

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 import torch
 from scipy.linalg import block_diag
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.svm import LinearSVC
 
 from trigcore.labels import CALL_TO_VIOLENCE
@@ -33,8 +33,6 @@ from trigcore_export.training.thresholds import Validation
 EPOCHS, SCREEN_COPIES = 40, 6
 # A score's logit is these shares of the screen's margin and the network's logit.
 SCREEN_SHARE, NETWORK_SHARE = 2.0, 0.5
-# The screen's score from which the network reads a window. About one tweet in eight reaches it.
-LEAST_SCREENED = 0.2
 # A word's kind counts as this many of its terms.
 KIND_WEIGHT = 3
 
@@ -86,7 +84,6 @@ class CallFinder:
         return replace(
             aspects,
             files={**aspects.files, **files},
-            settings={**aspects.settings, "least_screened": LEAST_SCREENED},
             # The aspects and the calls are validated on different posts.
             validation=Validation(
                 (*held.labels, CALL_TO_VIOLENCE),
@@ -101,14 +98,20 @@ class CallFinder:
 
     def _score(self, calls: runtime.Calls, texts: Sequence[str]) -> tuple[Floats, Floats]:
         """The graphs' scores, and how far they are off the trained models'."""
-        margins = self._screen.margins(self._vocabulary.matrix(texts))[:, 0]
-        screened = calls.screen(self._vocabulary.cells(texts))
-        scores, errors = np.zeros(len(texts)), np.zeros(len(texts))
-        for at in np.flatnonzero(screened >= LEAST_SCREENED).tolist():
+        vectoriser, whole = self._vocabulary.vectoriser, list(map(self._vocabulary.words, texts))
+        matrix, margins = (
+            vectoriser.matrix(whole),
+            self._screen.margins(self._vocabulary.matrix(texts)),
+        )
+        scores, errors = (
+            np.zeros(len(texts)),
+            calls.screen(matrix) - expit(SCREEN_SHARE * margins[:, 0]),
+        )
+        for at, screened in calls.sift(whole, matrix, vectoriser).items():
             words, reading = self._read(texts[at])
-            scores[at] = calls.score(words, reading.pauses, screened[at])
-            logit = SCREEN_SHARE * margins[at] + NETWORK_SHARE * self._network([reading]).item()
-            errors[at] = scores[at] - expit(logit)
+            scores[at] = calls.score(words, reading.pauses, screened)
+            expected = expit(logit(screened) + NETWORK_SHARE * self._network([reading]).item())
+            errors[at] = max(errors[at], scores[at] - expected, key=abs)
         return scores, errors
 
     def _read(self, text: str) -> tuple[list[Word], network.Reading]:

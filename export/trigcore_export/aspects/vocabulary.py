@@ -12,7 +12,7 @@ from Sastrawi.StopWordRemover.StopWordRemoverFactory import StopWordRemoverFacto
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from trigcore.pipelines.aspects.tfidf import Matrix, Vectoriser, Word
+from trigcore.pipelines.aspects.tfidf import Vectoriser, Word
 from trigcore.pipelines.aspects.words import GRAM_MARK, Features, Preprocessing, find_tokens
 
 FEWEST_POSTS = {"characters": 3, "words": 2, "stems": 2}
@@ -33,17 +33,14 @@ class Vocabulary:
         known = {*StemmerFactory().get_words(), *stop_words, *slang, *everyday}
         # Indonesians tweet some English, and the slang table translates some.
         self.lexicon = sorted(word for word in known - ENGLISH_STOP_WORDS if len(word) > 1)
-        self._vectoriser = Vectoriser(self.preprocessing, self.idf, self.lexicon)
+        self.vectoriser = Vectoriser(self.preprocessing, self.idf, self.lexicon)
 
     def words(self, text: str) -> list[Word]:
-        return list(map(self._vectoriser.read, find_tokens(text)))
-
-    def cells(self, texts: Sequence[str]) -> Matrix:
-        """One row for each text, made by the code that tags."""
-        return self._vectoriser.matrix(list(map(self.words, texts)))
+        return list(map(self.vectoriser.read, find_tokens(text)))
 
     def matrix(self, texts: Sequence[str]) -> csr_matrix:
-        made = self.cells(texts)
+        """One row for each text, made by the code that tags."""
+        made = self.vectoriser.matrix(list(map(self.words, texts)))
         cells = made.rows.astype(np.int32), made.columns.astype(np.int32)
         return csr_matrix((made.values, cells), (len(texts), len(self.idf)))
 

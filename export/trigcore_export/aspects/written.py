@@ -17,7 +17,7 @@ KINDS: dict[str, tuple[bool | None, bool]] = {
     "identities": (False, False),
     "hate": (True, False),
 }
-_GATE_COPIES = {"calls": 4, "look-alikes": 2, "identities": 4, "hate": 6}
+_GATE_COPIES = {"calls": 4, "look-alikes": 2, "identities": 6, "hate": 8}
 _SLOT = re.compile(r"\{(\w+)\}")
 
 

@@ -65,7 +65,6 @@ class AspectsPipeline:
         self._aspects = Session(bundle.read("aspects.onnx"), device)
         self._labels = [label for label in bundle.assessed if label != CALL_TO_VIOLENCE]
         self._calls = Calls.of(bundle, device) if CALL_TO_VIOLENCE in bundle.assessed else None
-        self._least_screened = float(settings["least_screened"]) if self._calls else 1.0
         self._thresholds = bundle.thresholds
         self._gate_thresholds = {
             level: float(settings["gate"][level]) for level in bundle.thresholds
@@ -94,17 +93,17 @@ class AspectsPipeline:
         windows = [(post, window) for post in posts for window in post.windows]
         for first in workers.track(range(0, len(windows), ROWS_AT_ONCE)):
             some = windows[first : first + ROWS_AT_ONCE]
-            matrix = self._vectoriser.matrix([post.words[window] for post, window in some])
+            texts = [post.words[window] for post, window in some]
+            matrix = self._vectoriser.matrix(texts)
             hateful = self._gate.run(matrix.inputs())[0][:, 0] >= threshold
             scores = self._score(matrix.only(hateful))
             for row in np.flatnonzero(hateful).tolist():
                 post, window = some[row]
                 post.hateful.append((window, scores[row]))
             if self._calls:
-                screened = self._calls.screen(matrix)
-                for row in np.flatnonzero(screened >= self._least_screened).tolist():
+                for row, screened in self._calls.sift(texts, matrix, self._vectoriser).items():
                     post, window = some[row]
-                    post.violent.append((window, screened[row]))
+                    post.violent.append((window, screened))
 
     def _score_words(self, posts: list[_Post]) -> dict[str, list[float]]:
         """What each word of a hateful window would score as a post of its own."""

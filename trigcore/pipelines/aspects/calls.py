@@ -8,12 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore.pipelines.aspects.tfidf import Matrix, Word
+from trigcore.pipelines.aspects.tfidf import Matrix, Vectoriser, Word
+from trigcore.pipelines.aspects.windows import slide
 from trigcore.pipelines.aspects.words import CACHED_WORDS, bare
 from trigcore.runtime.bundle import Bundle
 from trigcore.runtime.session import Device, Session
 
 SCREEN, NETWORK, VECTORS, KINDS = "screen.onnx", "calls.onnx", "vectors.npz", "kinds.json"
+# The screen's score from which the network reads a text. About one tweet in eight reaches it.
+LEAST_SCREENED = 0.2
+# A text that does is screened again in stretches, since other talk dilutes a call's words.
+STRETCH_WORDS, STRETCH_STEP = 12, 6
 
 
 def table_rows(word: Word, kinds: Mapping[str, Sequence[int]]) -> NDArray[np.int32]:
@@ -42,6 +47,24 @@ class Calls:
     def screen(self, matrix: Matrix) -> NDArray[np.float32]:
         """How violent each row's words are, in whatever order."""
         return self._screen.run(matrix.inputs())[0][:, 0]
+
+    def sift(
+        self, texts: Sequence[list[Word]], matrix: Matrix, vectoriser: Vectoriser
+    ) -> dict[int, float]:
+        """The rows worth the network's reading, each with its most violent stretch's score."""
+        screened = self.screen(matrix)
+        rows = np.flatnonzero(screened >= LEAST_SCREENED).tolist()
+        peaks = {row: float(screened[row]) for row in rows}
+        stretches = [
+            (row, texts[row][stretch])
+            for row in rows
+            if len(texts[row]) > STRETCH_WORDS
+            for stretch in slide(len(texts[row]), STRETCH_WORDS, STRETCH_STEP)
+        ]
+        scores = self.screen(vectoriser.matrix([words for _, words in stretches])).tolist()
+        for (row, _), score in zip(stretches, scores, strict=True):
+            peaks[row] = max(peaks[row], score)
+        return peaks
 
     def score(self, words: Sequence[Word], pauses: Sequence[bool], screened: float) -> float:
         """One window a run, so that its neighbours cannot move it."""

@@ -11,7 +11,8 @@ WINDOW_WORDS, WINDOW_STEP = 30, 15
 def cut_windows(words: list[Word]) -> tuple[list[slice], InputError | None]:
     """The windows to judge, and the error if some or all of the post is beyond the model."""
     windows, foreign = [], False
-    for window in _slide(len(words)):
+    whole = len(words) <= LONGEST_READ_WHOLE
+    for window in [slice(0, len(words))] if whole else slide(len(words), WINDOW_WORDS, WINDOW_STEP):
         votes = [word.indonesian for word in words[window]]
         if sum(votes) <= 0:
             foreign = foreign or any(votes)
@@ -26,8 +27,7 @@ def cut_windows(words: list[Word]) -> tuple[list[slice], InputError | None]:
     return windows, None
 
 
-def _slide(length: int) -> list[slice]:
-    if length <= LONGEST_READ_WHOLE:
-        return [slice(0, length)]
-    last = length - WINDOW_WORDS
-    return [slice(start, start + WINDOW_WORDS) for start in [*range(0, last, WINDOW_STEP), last]]
+def slide(length: int, size: int, step: int) -> list[slice]:
+    """Overlapping stretches that cover a `length` of more than `size`."""
+    last = length - size
+    return [slice(start, start + size) for start in [*range(0, last, step), last]]
