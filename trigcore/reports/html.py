@@ -19,14 +19,18 @@ from trigcore.reports.scenes import Skips, extent, graded_findings, join_passage
 from trigcore.reports.terminal import counted
 from trigcore.result import Finding, Result
 
+# Errors that a file of posts may well open with, and that do not say what kind of text follows.
+_OF_POSTS = ("language", "no-text", "bad-row")
+
 
 def write(results: Iterable[Result], stream: TextIO) -> None:
-    """Posts get the moderator's queue instead. The first result that was assessed tells which."""
+    """Posts get the moderator's queue instead. The first result nearly always tells which."""
     results, first = iter(results), list[Result]()
     try:
         for result in results:
             first.append(result)
-            if result.status != "error":
+            in_doubt = result.status == "error" and result.error and result.error.code in _OF_POSTS
+            if result.verdict or result.post is not None or not in_doubt:
                 break
     except BaseException:
         print(_opening(), file=stream, flush=True)  # which says that the page is incomplete
@@ -120,6 +124,8 @@ def _book(result: Result, reading: dict[str, Any]) -> Iterator[str]:
     if result.error:
         gap = "Not assessed" if result.status == "error" else "Only partly assessed"
         yield f'<p class="gap"><b>{gap}.</b> {as_text(result.error.message)}</p>'
+    if result.verdict:
+        yield f"<p>Verdict: <b>{result.verdict.label}</b> ({result.verdict.score:.2f})</p>"
     findings = graded_findings(result)
     rows = [
         (each.label in result.avoid, _row(each, maybe, result, places)) for each, maybe in findings
@@ -135,7 +141,7 @@ def _book(result: Result, reading: dict[str, Any]) -> Iterator[str]:
         if result.tags.stance in STANCES:
             yield f"<p>{STANCES[result.tags.stance]}</p>"
         yield "</details>"
-    if result.status == "ok" and not findings:
+    if result.status == "ok" and not findings and not result.is_hateful:
         yield '<p class="quiet">No warnings found.</p>'
     yield "</div></article>"
 
@@ -167,7 +173,7 @@ def _answers(result: Result) -> Iterator[str]:
 def _row(finding: Finding, is_possible: bool, result: Result, places: Places) -> str:
     grade = ", ".join(filter(None, ["possible" * is_possible, finding.level])) or "found"
     details = [
-        extent(finding, result),
+        "" if result.verdict else extent(finding, result),  # a post has words, not scenes
         places.of_finding(finding),
         "not declared by the author" * (finding.label in result.undeclared),
     ]
