@@ -1,9 +1,11 @@
+import json
 import re
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from jsonschema import validate
 from made_up_posts import post, write_posts
-from published_schema import valid
 
 from trigcore import Result, Tagger
 from trigcore.pipelines.aspects.words import bare, find_pauses
@@ -17,6 +19,11 @@ from trigcore_export.training.release import release
 SHIPPED = Path(__file__).parents[2] / "models" / "dangerous-speech"
 CALL = "Besok kita bakar rumah ibadah mereka, bawa bensin dan parang"
 CALM = "Cuaca hari ini cerah dan kami makan siang bersama di taman. "
+
+
+def valid(line):
+    validate(line, json.loads(files("trigcore").joinpath("result.schema.json").read_text("utf-8")))
+    return line
 
 
 @pytest.fixture(scope="module")
