@@ -60,10 +60,12 @@ def train(
     extra = [post for post in written if post.hate is not None]
     rows = vocabulary.matrix(texts + [post.text for post in extra])
     taught = np.array([[post.hate] for post in (*posts, *extra)], dtype=bool)
-    gate = Scorer(WeightedSvm, rows, [HATE], taught, written=len(extra))
-    # Most posts are harmless, so the gate's `normal` level does not favour recall as others do.
-    even = best_threshold(hate[:, 0], gate.validation_scores[:, 0])
-    gate.fit = fit_thresholds(gate.validation, gate.validation_scores, even)
+    if written:  # as chosen on the shipped model's tweets, with `normal` at the best F1
+        gate = Scorer(WeightedSvm, rows, [HATE], taught, written=len(extra))
+        even = best_threshold(hate[:, 0], gate.validation_scores[:, 0])
+        gate.fit = fit_thresholds(gate.validation, gate.validation_scores, even)
+    else:
+        gate = Scorer(CLASSIFIERS["linear-svm"], rows, [HATE], taught)
     aspects = Scorer(CLASSIFIERS[classifier], rows[judged], [*ASPECTS], truth)
     return Trained(vocabulary, gate, aspects, classifier, rows[judged[:CHECKED_POSTS]])
 
