@@ -95,7 +95,8 @@ def test_folds_land_on_their_scenes_and_lose_no_text(reader):
     reader.choose()
     emoji = f"<p>The sun {'🌞' * 900} rose on the day.</p>"
     calm_lines = f"{CALM * 3}<br><br>" * 3
-    bare = f'Morning.<br><br>{calm_lines}<span style="float: left">H</span>e stabbed.<br><br>{calm_lines}Fin.'
+    drop_cap = '<span style="float: left">H</span>e stabbed.<br><br>'
+    bare = f"Morning.<br><br>{calm_lines}{drop_cap}{calm_lines}Fin."
     link = f'<a href="/elsewhere">{calm_lines}She was bleeding.<br><br>{calm_lines}</a>'
     keep = "<script>original = document.getElementById('chapters').textContent</script>"
     tab = reader.open(WORK_URL, ao3_work(emoji + STORY, bare, link) + keep)

@@ -73,6 +73,32 @@ def test_a_close_call_is_veiled_and_folded_and_sensitivity_can_raise_it(reader):
     assert "kettle" not in tab.wait_for("death found")
 
 
+def test_a_topic_of_her_own_is_searched_for_in_stories_and_lists(reader):
+    options = reader.open(OPTIONS_URL).page
+    for name in ("snakes", "spiders"):
+        options.get_by_label("A topic of your own").fill(name)
+        options.keyboard.press("Enter")
+        options.get_by_role("group", name=name).wait_for()
+    snakes = options.get_by_role("group", name="snakes")
+    snakes.get_by_label("Also look for").fill("Nagini")
+    options.keyboard.press("Enter")
+    until(options, lambda: "nagini" in snakes.locator("details").text_content().lower())
+    assert "cobra" in snakes.locator("details").text_content()
+    assert Profile.load(reader.reader_profile).topics["snakes"].words == ("Nagini",)
+    options.close()
+
+    scene = "<p>A cobra slithered in at the door and hissed.</p>"
+    tab = reader.open(WORK_URL, ao3_work(QUIET * 3 + scene + QUIET * 3))
+    assert "snakes found 1 scene folded" in tab.answer()
+    assert "spiders not found by a search for related words" in tab.text
+    tab.click("Read with scenes folded")
+    assert "cobra" not in tab.text
+
+    works = ao3_list(ao3_blurb("Webs", "Tea.", ["Spiders"]), ao3_blurb("Calm", "Tea.", ["Fluff"]))
+    tab = reader.open(LIST_URL, works)
+    assert "Show work: spiders" in tab.wait_for("Folded 1 of 2 works")
+
+
 def test_a_wrong_scene_is_dismissed_until_she_undoes_it(reader):
     tab = reader.open(WORK_URL, ao3_work(STORY))
     tab.click("Read with scenes folded")
@@ -117,16 +143,17 @@ def test_a_missed_scene_is_added_from_a_selection(reader):
 def test_topics_of_the_first_version_move_into_the_profile(reader):
     stored = "async () => (await chrome.storage.local.get('topics')).topics ?? null"
     reader.reader_profile.write_text("[avoid")
-    reader.worker.evaluate("chrome.storage.local.set({topics: ['death', 'violence']})")
+    reader.worker.evaluate("chrome.storage.local.set({topics: ['death', 'violence', 'spiders']})")
     tab = reader.open(WORK_URL, ao3_work(STORY))
     assert "is broken" in tab.answer()
-    assert reader.worker.evaluate(stored) == ["death", "violence"]
+    assert reader.worker.evaluate(stored) == ["death", "violence", "spiders"]
 
     reader.reader_profile.write_text('[avoid]\nviolence = "graphic"\nblood = "minor"\n')
     tab.click("Check again")
     tab.wait_for("death found")
     expected = {"violence": "graphic", "blood": "minor", "death": "minor"}
     assert Profile.load(reader.reader_profile).avoid == expected
+    assert list(Profile.load(reader.reader_profile).topics) == ["spiders"]  # another model's label
     assert reader.worker.evaluate(stored) is None
 
 

@@ -8,12 +8,14 @@ const TAGS_UNREAD =
 
 function checkArchivePage() {
   const root = document.getElementById("chapters");
+  const isList = !root && document.querySelector(BLURBS) !== null;
+  document.documentElement.toggleAttribute("data-trigcore-no-list", !isList);
   if (root) {
     const gaps = () => (document.querySelector(`dl.work.meta ${HIDDEN_TAGS}`) ? [TAGS_UNREAD] : []);
     const place = { name: "this story", root, anchor: root, gaps, isAutomatic: true };
     startCheck((wasAskedFor) => new Check(place, wasAskedFor));
     root.toggleAttribute(KNOWN, true);
-  } else if (document.querySelector(BLURBS)) {
+  } else if (isList) {
     startCheck(() => new ListCheck());
   }
 }

@@ -68,17 +68,13 @@ function draw() {
   successor.focus({ preventScroll: true });
 }
 
-function levelChoice(name, chosen, request) {
+function levelChoice(label, chosen) {
   const options = Object.entries(LEVELS).map(([value, text]) =>
     element("option", { value, selected: value === chosen }, text),
   );
-  const onchange = ({ target }) => change({ ...request, level: target.value });
-  const ariaLabel = `Lowest level of ${name} that you mind`;
-  return element(
-    "select",
-    { id: `level ${request.command} ${name}`, ariaLabel, onchange },
-    ...options,
-  );
+  const onchange = ({ target }) => change({ command: "avoid", label, level: target.value });
+  const ariaLabel = `Lowest level of ${label} that you mind`;
+  return element("select", { id: `level ${label}`, ariaLabel, onchange }, ...options);
 }
 
 function labelCard(label, level) {
@@ -99,7 +95,7 @@ function labelCard(label, level) {
       element("small", {}, engine.descriptions[label]),
       caveat && element("small", { className: "caveat" }, caveat),
     ),
-    level && levelChoice(label, level, { command: "avoid", label }),
+    level && levelChoice(label, level),
   );
 }
 
@@ -121,16 +117,34 @@ function ownTopicCard([name, topic]) {
   return element(
     "div",
     { className: "card", role: "group", ariaLabel: name },
-    element(
-      "header",
-      {},
-      element("b", {}, name),
-      levelChoice(name, topic.level, { command: "topic", name }),
-      element("button", { onclick }, "Remove"),
-    ),
+    element("header", {}, element("b", {}, name), element("button", { onclick }, "Remove")),
     wordList("words", "Also look for"),
     wordList("exclude", "But not for"),
+    searchedWords(name),
   );
+}
+
+/** It is filled in when the engine has answered. */
+function searchedWords(name) {
+  const holder = element("div", {});
+  const caveat = (text) => element("small", { className: "caveat" }, text);
+  const describe = (parts) =>
+    parts.map(({ words }) => Object.keys(words).join(", ")).join("; near ");
+  askEngine({ command: "words", name }).then(
+    ({ alternatives, unknown_words, can_clear, is_label }) => {
+      const lists = alternatives.map((parts) => element("small", {}, describe(parts)));
+      holder.append(element("details", {}, element("summary", {}, "Words searched for"), ...lists));
+      const unknown = unknown_words.join(", ") || name;
+      if (!can_clear && !is_label)
+        holder.append(
+          caveat(
+            `The search does not know “${unknown}”. Add words, or the answer will be unknown.`,
+          ),
+        );
+    },
+    (error) => holder.append(caveat(error.message)),
+  );
+  return holder;
 }
 
 function correctionRow({ action, book, label, title, start }) {

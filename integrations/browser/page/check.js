@@ -58,7 +58,8 @@ class Check {
   #held = new Map();
   #isRunning = false;
   #isOutdated = false;
-  #timer = null;
+  #timer;
+  #due = Infinity;
   #lastDuration = 0;
   /** How much of a floating box she wants once nothing is veiled: "full", "brief" or "closed". */
   #size;
@@ -93,7 +94,7 @@ class Check {
 
   async #run() {
     clearTimeout(this.#timer);
-    this.#timer = null;
+    this.#due = Infinity;
     this.#isOutdated = this.#isRunning;
     if (this.#isRunning) return;
     this.#isRunning = true;
@@ -152,14 +153,15 @@ class Check {
   #takeNews(node, letters) {
     mark(node, VEIL, "");
     this.#unsent.set(node, (this.#unsent.get(node) ?? 0) + letters);
-    if (Check.#isProse(this.#unsent)) {
+    const isProse = Check.#isProse(this.#unsent);
+    const delay = Math.min(SETTLE_MS + (isProse ? 0 : 4 * this.#lastDuration), LONGEST_DELAY_MS);
+    // The check only ever moves closer, so a page that never rests cannot put it off.
+    if (performance.now() + delay < this.#due) {
+      this.#due = performance.now() + delay;
       clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.#run(), this.#isRunning ? 0 : SETTLE_MS);
-      this.#draw();
-    } else {
-      const delay = Math.min(SETTLE_MS + 4 * this.#lastDuration, LONGEST_DELAY_MS);
-      this.#timer ??= setTimeout(() => this.#run(), delay);
+      this.#timer = setTimeout(() => this.#run(), delay);
     }
+    if (isProse) this.#draw();
   }
 
   static #isProse(news) {
@@ -222,7 +224,8 @@ class Check {
   }
 
   #drawQuestion() {
-    const label = this.#folds.length ? "Read with scenes folded" : "Show it anyway";
+    const label =
+      this.#folds.length && !this.#answer.error ? "Read with scenes folded" : "Show it anyway";
     const cautions = [!this.#isRootVeiled && NEW_TEXT, ...(this.#summary.cautions ?? [])];
     const summary = { ...this.#summary, cautions: cautions.filter(Boolean) };
     const actions = { [label]: () => this.#accept(), ...this.#usualActions() };

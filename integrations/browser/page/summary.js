@@ -11,6 +11,7 @@ const PAGE_GAPS = {
     "Part of the story is not on the page, or is in a frame that trigcore cannot read.",
 };
 const REASONS = { milder: "milder than you mind", dismissed: "dismissed by you" };
+const UNKNOWN_WORD = "the search does not know this name; add words to it";
 const TONES = { found: "found", possible: "doubt", unknown: "doubt", "not found": "clear" };
 
 const explain = (error) => PAGE_GAPS[error.code] ?? error.message;
@@ -66,7 +67,9 @@ function topicRow(topic, snapshot, isIncomplete) {
     unplaced && `${counted(unplaced, "scene")} could not be folded`,
     isInAsides && `${topic.scenes.length ? "also" : "only"} in a note, tag, comment or menu`,
     isNowhere && "place unknown, so nothing is folded",
-    !topic.is_assessed && !isRaised && "the model cannot judge this",
+    !topic.is_assessed &&
+      !isRaised &&
+      (topic.is_own ? UNKNOWN_WORD : "the model cannot judge this"),
     topic.is_own && status === "not found" && "by a search for related words",
   ];
   return {
