@@ -1,5 +1,6 @@
-"""A bundle's encoder read back into torch, so that it can be trained further."""
+"""A bundle's encoder and screen read back into torch, so that they can be trained further."""
 
+import io
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +12,10 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from trigcore.pipelines.passages.encoder import ENCODER, graph_file, read_weights
+from trigcore.pipelines.passages.screen import SCREEN_FILE, SCREEN_WORDS_FILE
 from trigcore.runtime.bundle import Bundle
 from trigcore_export.passages.network import WindowModel
+from trigcore_export.passages.screen import ScreenModel
 
 _MATRICES_IN_A_LAYER = 6
 
@@ -65,6 +68,20 @@ def load_encoder(bundle: Bundle) -> WindowModel:
     heads = int(found["Reshape"][0][0][-2])
     tensors = {name: torch.tensor(np.ascontiguousarray(array)) for name, array in weights.items()}
     return WindowModel(tensors, heads, epsilon)
+
+
+def load_screen(bundle: Bundle) -> tuple[ScreenModel, NDArray[np.uint64]]:
+    """The inverse of `screen.screen_files`, for a screen without cues. It is not set to learn."""
+    graph = onnx.load_from_string(bundle.read(SCREEN_FILE)).graph
+    constants = graph_constants(graph, {}).values()
+    integers, scales, *rest = (torch.tensor(each) for each in constants if each.dtype != np.int64)
+    model = ScreenModel(torch.zeros(len(integers) - 1, 1), outputs=rest[-1].shape[1])
+    model.requires_grad_(False).from_meaning.bias.zero_()
+    model.own.copy_(integers * scales)
+    layers = model.near, model.far, model.hidden, model.output, model.direct
+    for parameter, array in zip(torch.nn.ModuleList(layers).parameters(), rest, strict=True):
+        parameter.copy_(array.t())
+    return model, np.load(io.BytesIO(bundle.read(SCREEN_WORDS_FILE)))
 
 
 @torch.no_grad()

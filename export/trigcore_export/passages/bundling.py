@@ -12,6 +12,7 @@ import numpy as np
 
 from trigcore.labels import EXTRA_LABELS, PAN_LABELS
 from trigcore.options import SENSITIVITIES, Options
+from trigcore.pipelines.layout import Layout
 from trigcore.pipelines.passages import PassagesPipeline
 from trigcore.pipelines.passages.head import Floats, Head
 from trigcore.pipelines.passages.reading import Effort, Reading
@@ -85,6 +86,12 @@ def unfitted_head(labels: int) -> Head:
 
 def read(pipeline: PassagesPipeline, texts: Sequence[Example], thorough: bool) -> list[Reading]:
     layouts = [pipeline.lay_out(as_document(text)) for text in texts]
+    return read_layouts(pipeline, layouts, thorough)
+
+
+def read_layouts(
+    pipeline: PassagesPipeline, layouts: Sequence[Layout], thorough: bool
+) -> list[Reading]:
     with ThreadPoolExecutor(usable_cores()) as pool:
         return pipeline.read(layouts, Options(thorough=thorough), Workers(pool, usable_cores()))
 

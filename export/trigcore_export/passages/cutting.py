@@ -1,6 +1,6 @@
 """Long texts cut into pieces of the sizes that the models learn from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,17 +35,22 @@ def span_windows(work: Example, size: int, overlap: int = 0) -> Iterator[Example
         yield replace(work, text=text, levels=levels, start=start, spans=())
 
 
-def typical_works(work: Example) -> Iterator[Example]:
-    """The work cut between paragraphs into pieces of about `WORK_WORDS`, each with its spans."""
-    lines = work.text.splitlines(keepends=True)
+def typical_pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, list[Span]]]:
+    """The text cut between paragraphs into pieces of about `WORK_WORDS`, each with its spans."""
+    lines = text.splitlines(keepends=True)
     words = np.cumsum([len(line.split()) for line in lines])
     ends = np.cumsum([len(line) for line in lines])
     pieces = max(round(words[-1] / WORK_WORDS), 1)
     cuts = ends[np.searchsorted(words, np.arange(1, pieces) * words[-1] / pieces)].tolist()
-    for start, end in zip([0, *cuts], [*cuts, len(work.text)], strict=True):
-        spans = [
+    for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
+        inside = [
             Span(span.label, span.level, max(span.start - start, 0), min(span.end, end) - start)
-            for span in work.spans
+            for span in spans
             if span.start < end and start < span.end
         ]
-        yield with_spans(work.text[start:end], work.source, spans)
+        yield text[start:end], inside
+
+
+def typical_works(work: Example) -> Iterator[Example]:
+    for text, spans in typical_pieces(work.text, work.spans):
+        yield with_spans(text, work.source, spans)

@@ -19,7 +19,15 @@ from scipy.special import expit
 from tokenizers import Tokenizer
 from torch import nn
 
-from trigcore.pipelines.passages.encoder import JUDGE, LONGEST_PIECE, PADDING, Encoder, graph_file
+from trigcore.pipelines.passages.encoder import (
+    ENCODER,
+    JUDGE,
+    LONGEST_PIECE,
+    PADDING,
+    Encoder,
+    graph_file,
+)
+from trigcore.runtime.session import Session
 from trigcore_export.graphs.builder import CONTRIB_DOMAIN, Graph
 from trigcore_export.graphs.rounding import REDUCED_RANGE, Floats, round_to_int8
 from trigcore_export.passages.fitting import predict
@@ -60,6 +68,9 @@ class _Int8Builder(Graph):
             if (salience := self.weights.get(f"salience.{layer + 1}")) is not None:
                 hidden = self.merge_pairs(hidden, salience)
                 bias = bias and self.every(2, self.every(2, bias, 0, axis=-1), 0, axis=-2)
+        return self.finish(hidden)
+
+    def finish(self, hidden: str) -> bytes:
         return self.serialise_shaped(self._pool(hidden), [*self.batch_axes, "outputs"])
 
     def _constant(self, array: NDArray[Any]) -> str:
@@ -167,7 +178,19 @@ class _Int8Builder(Graph):
         return self.add("ReduceSum", weighted, _integers(-2), keepdims=0)
 
 
-class _FloatBuilder(_Int8Builder):
+class _StatesBuilder(_Int8Builder):
+    def finish(self, hidden: str) -> bytes:
+        return self.serialise_shaped(hidden, ["groups", "width"])
+
+
+class _UnquantizedBuilder(_Int8Builder):
+    def multiply(self, hidden: str, integers: NDArray[Any], scales: Floats, bias: Floats) -> str:
+        # ONNX Runtime works this product out once, when it loads the graph.
+        restored = self.add("Mul", self.add("Cast", integers, to=TensorProto.FLOAT), scales)
+        return self.add("Add", self.add("MatMul", hidden, restored), bias)
+
+
+class _FloatBuilder(_UnquantizedBuilder):
     batch_axes = ("batch",)
 
     def embed(self, tokens: str) -> str:
@@ -182,11 +205,6 @@ class _FloatBuilder(_Int8Builder):
     def merge_pairs(self, hidden: str, salience: Floats) -> str:
         self._penalty = self.every(2, self._penalty, 0, axis=-1)
         return super().merge_pairs(hidden, salience)
-
-    def multiply(self, hidden: str, integers: NDArray[Any], scales: Floats, bias: Floats) -> str:
-        # ONNX Runtime works this product out once, when it loads the graph.
-        restored = self.add("Mul", self.add("Cast", integers, to=TensorProto.FLOAT), scales)
-        return self.add("Add", self.add("MatMul", hidden, restored), bias)
 
     def softmax(self, scores: str, axis: int) -> str:
         mask = self.add("Unsqueeze", self._penalty, _integers(1, 2) if axis == -1 else _integers(2))
@@ -212,6 +230,18 @@ def model_files(name: str, model: WindowModel, rounded: Rounded) -> dict[str, by
     graphs = {graph_file(name, False): single.build(), graph_file(name, True): batched.build()}
     pack = _deflated if single.is_large else bytes
     return graphs | {file: pack(content) for file, content in single.files.items()}
+
+
+def unquantized_graph(name: str, model: WindowModel, rounded: Rounded) -> bytes:
+    """A stand-in for the int8 graph of `model_files`, on the same weights, that runs in float."""
+    return _UnquantizedBuilder(name, model, rounded).build()
+
+
+def states_session(encoder: WindowModel) -> Session:
+    """The encoder in int8, from one window's `tokens` to the states that its outputs read."""
+    builder = _StatesBuilder(ENCODER, encoder, round_plainly(encoder))
+    graph = builder.build()
+    return Session(graph, files={file: bytes(content) for file, content in builder.files.items()})
 
 
 def float_errors(

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from trigcore.pipelines.passages.screen import SCREEN_FILE, SCREEN_WORDS_FILE
 from trigcore.text import clean, find_rows
 from trigcore_export.graphs.builder import Graph
-from trigcore_export.graphs.rounding import round_to_int8
+from trigcore_export.graphs.rounding import Floats, add_rounded, round_to_int8
 from trigcore_export.passages.fitting import Stage, draw, window_loss
 from trigcore_export.passages.network import FIRST_LOGIT
 from trigcore_export.passages.training_set import TrainingSet
@@ -27,6 +27,8 @@ FEWEST_USES = 3
 WORD_DROPOUT = 0.04
 # A word's own vector learns this much faster than the rest, since each is seldom met.
 OWN_RATE = 1.5
+# A segment's logit gains this times log(1 + the sum of its words' cue weights).
+CUE_STRENGTH = 3.0
 
 
 def spelt_words(cleaned: str) -> list[str]:
@@ -63,6 +65,11 @@ class ScreenModel(nn.Module):
     def vectors(self, rows: Tensor) -> Tensor:
         vectors: Tensor = self.from_meaning(self.meanings[rows]) + self.own[rows]
         return vectors
+
+    def keep_words(self, rows: Tensor) -> None:
+        """The vocabulary becomes these rows. One of -1 is read as a word outside it."""
+        rows = nn.functional.pad(rows, (0, 1), value=-1)
+        self.meanings, self.own.data = self.meanings[rows], self.own.data[rows]
 
     def forward(self, rows: Tensor) -> Tensor:
         distinct, places = rows.unique(return_inverse=True)  # type: ignore[no-untyped-call]
@@ -110,8 +117,13 @@ def fit_screen(
 
 
 @torch.no_grad()
-def screen_files(model: ScreenModel, keys: NDArray[np.uint64]) -> dict[str, bytes]:
-    """The graph takes each word's row, and the places of each segment's words."""
+def screen_files(
+    model: ScreenModel, keys: NDArray[np.uint64], cues: Floats | None = None
+) -> dict[str, bytes]:
+    """The graph takes each word's row, and the places of each segment's words.
+
+    `cues` has a weight of 0 or more for each word's row and each output.
+    """
     graph = Graph(
         "screen",
         helper.make_tensor_value_info("rows", TensorProto.INT32, ["words"]),
@@ -134,16 +146,33 @@ def screen_files(model: ScreenModel, keys: NDArray[np.uint64]) -> dict[str, byte
         joined = graph.add("Concat", *neighbours(rows, distance), axis=1)
         return graph.add("Relu", linear(joined, layer))
 
+    def side_by_side(*readings: str) -> str:
+        each = (graph.add("Unsqueeze", reading, integers(1)) for reading in readings)
+        return graph.add("Concat", *each, axis=1)
+
+    def cue_logits(weights: Floats) -> str:
+        # A short segment repeats its last word, so only the places that advance are counted.
+        earlier = graph.add("Pad", "members", integers(0, 1, 0, -1), np.array(-1, np.int64))
+        is_new = graph.add("Cast", graph.add("Greater", "members", earlier), to=TensorProto.FLOAT)
+        by_word = graph.add("Gather", add_rounded(graph, weights, 0), "rows")
+        placed = graph.add("Gather", by_word, "members")
+        counted = graph.add("Mul", placed, graph.add("Unsqueeze", is_new, integers(2)))
+        sums = graph.add("ReduceSum", counted, integers(1), keepdims=0)
+        both = side_by_side(sums, graph.add("Sum", *neighbours(sums, 1)))
+        logs = graph.add("Log", graph.add("Add", both, np.ones(1, np.float32)))
+        return graph.add("Mul", logs, np.array([CUE_STRENGTH], np.float32))
+
     table = round_to_int8(model.vectors(torch.arange(len(model.own))).numpy(), 1)
     rounded, scales = (graph.add("Gather", part, "rows") for part in table)
     words = graph.add("Mul", graph.add("Cast", rounded, to=TensorProto.FLOAT), scales)
     words = graph.add("Add", words, convolve(words, model.near, DILATIONS[0]))
     by_segment = graph.add("Gather", convolve(words, model.far, DILATIONS[1]), "members")
     alone = graph.add("ReduceMax", by_segment, integers(1), keepdims=0)
-    both = alone, graph.add("Max", *neighbours(alone, 1))
-    pooled = graph.add("Concat", *(graph.add("Unsqueeze", x, integers(1)) for x in both), axis=1)
+    pooled = side_by_side(alone, graph.add("Max", *neighbours(alone, 1)))
     hidden = graph.add("Relu", linear(pooled, model.hidden))
     logits = graph.add("Add", linear(hidden, model.output), linear(pooled, model.direct))
+    if cues is not None:
+        logits = graph.add("Add", logits, cue_logits(cues))
     saved = io.BytesIO()
     np.save(saved, keys)
     shape: list[str | int] = ["segments", 2, model.output.out_features]

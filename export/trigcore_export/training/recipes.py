@@ -8,7 +8,7 @@ from trigcore_export.training.checkpoint import Checkpoint
 from trigcore_export.training.release import Exported
 from trigcore_export.training.works import Works
 
-RESUMABLE = ("hierarchical", "topics")
+RESUMABLE = ("passages", "hierarchical", "topics")
 
 
 class Recipe(Protocol):

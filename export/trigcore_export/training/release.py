@@ -13,7 +13,6 @@ from trigcore.labels import PAN_LABELS
 from trigcore.runtime.bundle import Bundle, write_bundle
 from trigcore_export.training.progress import note
 from trigcore_export.training.thresholds import (
-    FEWEST_EXAMPLES,
     LEAST_F1,
     Fit,
     Scores,
@@ -87,8 +86,8 @@ def release(
 def require_assessed(fit: Fit) -> list[str]:
     if not fit.assessed:
         raise SetupError(
-            f"No label reaches an F1 of {LEAST_F1} on validation with {FEWEST_EXAMPLES} or more "
-            "positives in training. No model was written."
+            f"No label reaches an F1 of {LEAST_F1} on validation with {fit.enough}. "
+            "No model was written."
         )
     return fit.assessed
 
@@ -125,16 +124,19 @@ def _macro_f1(validation: Validation, fit: Fit) -> float:
 def _card(exported: Exported, fit: Fit, licence: str) -> str:
     held = exported.validation
     counts = zip(held.labels, held.training_positives, held.positives, strict=True)
+    works = f"the {len(held.truth) - held.cross_validated:,} validation works"
+    if held.cross_validated:
+        works += f" and, by cross-validation, {held.cross_validated:,} training works"
     lines = [
         f"# A trigcore model of the `{exported.pipeline}` pipeline",
         "",
         f"Licence: {licence}",
         "",
-        f"F1 is on the {len(held.truth):,} validation works. They also chose the thresholds, so",
-        f"expect less on new works. A label under {LEAST_F1} is not assessed, and one with fewer",
-        f"than {FEWEST_EXAMPLES} training positives counts 0.",
+        f"F1 is on {works}.",
+        "They also chose the thresholds, so expect less on new works.",
+        f"A label under {LEAST_F1} is not assessed. One without {fit.enough} counts 0.",
         "",
-        "| label | training positives | validation positives | F1 |",
+        "| label | training positives | positives scored | F1 |",
         "| --- | ---: | ---: | ---: |",
         *(f"| {label} | {a} | {b} | {fit.f1.get(label, 0):.2f} |" for label, a, b in counts),
     ]

@@ -40,10 +40,27 @@ class Validation:
     """False where a work is unsure of a label."""
     training_positives: Sequence[int]
     """For each label, the training examples that have it."""
+    fewest_examples: int = FEWEST_EXAMPLES
+    fewest_positives: int = 1
+    """A label is judged only with that many positives in training, and this many here."""
+    cross_validated: int = 0
+    """How many of the works are training works, each scored by a model trained without it."""
 
     @property
     def positives(self) -> NDArray[np.int64]:
         return np.asarray((self.truth & self.known).sum(axis=0))
+
+    @property
+    def has_enough(self) -> NDArray[np.bool_]:
+        has_examples = np.array(self.training_positives) >= self.fewest_examples
+        return has_examples & (self.positives >= self.fewest_positives)
+
+    @property
+    def enough(self) -> str:
+        """`has_enough` in words."""
+        if self.fewest_examples:
+            return f"{self.fewest_examples} or more positives in training"
+        return f"{self.fewest_positives} or more positives"
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,8 @@ class Fit:
     """For the labels with enough positives to judge."""
     f1: dict[str, float]
     """Of the same labels, on validation, at the `normal` threshold."""
+    enough: str
+    """What a label needed in order to be judged, in words."""
 
     @property
     def assessed(self) -> list[str]:
@@ -71,8 +90,7 @@ def fit_thresholds(validation: Validation, scores: Scores, normal: float | None 
     each work counts as a blend of its truth and its calibrated score, and the more positives a
     label has, the more the truth counts.
     """
-    positives = validation.positives
-    judged = (positives > 0) & (np.array(validation.training_positives) >= FEWEST_EXAMPLES)
+    positives, judged = validation.positives, validation.has_enough
     truth, known = validation.truth[:, judged], validation.known[:, judged]
     scores = scores[:, judged].astype(np.float64).round(PLACES)
     trust = positives[judged] / (positives[judged] + BALANCE_POSITIVES)
@@ -91,7 +109,7 @@ def fit_thresholds(validation: Validation, scores: Scores, normal: float | None 
         thresholds["normal"][label] = middle
         thresholds["high"][label] = min(best["high"], middle)
         f1[label] = float(f1_score(truth[cells], scores[cells] >= middle))
-    return Fit(thresholds, f1)
+    return Fit(thresholds, f1, validation.enough)
 
 
 def best_threshold(truth: NDArray[Any], scores: Scores, recall_weight: float = 1.0) -> float:

@@ -101,6 +101,7 @@ def export_checkpoint(folder: Path, output: Path, threshold: float | None, licen
 def write_model(
     exported: "Exported", output: Path, licence: str, threshold: float | None = None
 ) -> None:
+    from trigcore.evaluation import FEWEST_POSITIVES
     from trigcore_export.training.release import release
 
     bundle = release(exported, output, licence=licence, threshold=threshold)
@@ -108,4 +109,7 @@ def write_model(
         say(f"{name.replace('_', ' '):28}  {figure:.4g}")
     if bundle.not_assessed:
         say(f"Too rare or not learnt, so not assessed: {', '.join(bundle.not_assessed)}")
+    counts = zip(bundle.labels, exported.validation.positives, strict=True)
+    if rough := [f"{a} ({n})" for a, n in counts if a in bundle.assessed and n < FEWEST_POSITIVES]:
+        say(f"Checked on few positives, so do not rely on their silence: {', '.join(rough)}")
     say(f"Wrote {bundle.id} to {output}.")
