@@ -205,10 +205,10 @@ def test_a_sample_of_a_large_corpus_keeps_the_rare_labels(start, works, monkeypa
     assert scanned.truth[drawn.rows].sum(axis=0).tolist()[1:3] == [1, 2]
 
 
-def test_a_works_own_words_do_not_reach_the_model_that_holds_it_out(start, works, tokenizer):
+def test_a_works_own_words_do_not_reach_the_model_that_holds_it_out(start, works):
     scanned = scan_works(works)
     drawn = sample.draw_sample(scanned, scanned.labels, sample.Cutter(start), 0)
-    cues = Cues(drawn, scanned.labels, tokenizer, load_encoder(start).words.weight.detach())
+    cues = Cues(drawn, scanned.labels, load_screen(start)[1])
     [work] = np.flatnonzero(scanned.truth[drawn.rows, scanned.labels.index("once")])
     [walrus] = cues.weights(scanned.labels.index("once"))[cues.keys == clean("walrus").keys[0]]
     assert walrus[drawn.folds[work]] < walrus[-1] / 2

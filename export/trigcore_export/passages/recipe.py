@@ -55,8 +55,8 @@ def train(checkpoint: Checkpoint, works: Works) -> None:
 
 def _train_into(folder: Path, start: Start, checkpoint: Checkpoint, works: Works) -> None:
     sample = draw_sample(works, start.labels, Cutter(start.bundle), checkpoint.settings["seed"])
+    screen = train_screen(start, sample, checkpoint.folder / "screen.pt")
     model = start.load_encoder()
-    screen = train_screen(start, sample, model.words.weight, checkpoint.folder / "screen.pt")
     readings = train_encoder(start, model, sample, screen.held_out, checkpoint)
 
     rounded = round_plainly(model)

@@ -23,6 +23,7 @@ class Head:
     """A row for segments that only the screen read, one for the encoder's and one for the judge's.
 
     Each weighs the screen alone and with neighbours, the encoder, the judge, and a constant.
+    A third axis, if there is one, gives each output a blend of its own.
     """
     lengths: Floats
     """The segments from which a text's length begins to count, and from which it is a book."""
@@ -34,8 +35,8 @@ class Head:
 
     def evidence(self, logits: NDArray[np.float32], depth: NDArray[np.int8]) -> Floats:
         """One logit for each segment and output. `depth` is the row of `blend` for each segment."""
-        weights = self.blend[depth]
-        blended: Floats = np.einsum("sm,smo->so", weights[:, :-1], logits) + weights[:, -1:]
+        weights = np.atleast_3d(self.blend)[depth]
+        blended: Floats = np.einsum("smo,smo->so", weights[:, :-1], logits) + weights[:, -1]
         return blended
 
     def summarise(self, evidence: Floats) -> Floats:

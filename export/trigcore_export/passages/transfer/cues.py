@@ -1,53 +1,50 @@
 """The words that point to a label.
 
-Gradient descent cannot pick them out of a few long works, so each word is weighed by Bayes' rule.
-The prior comes from how near it is to the label's name, and the evidence from the works it is in.
+Gradient descent cannot pick them out of a few long works. So they start as the words that are
+related to the label's name, and Bayes' rule weighs each word by the works that it occurs in.
 """
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import softmax
-from tokenizers import Tokenizer
-from torch import Tensor, nn
+from scipy.special import logit, softmax
 
+from trigcore.related_words import words_for
+from trigcore.related_words.tables import bundled_tables
+from trigcore.related_words.vocabulary import Keys, keys_of
 from trigcore.text import clean, find_rows
 from trigcore_export.graphs.rounding import Floats, round_to_int8
 from trigcore_export.passages.cutting import WORK_WORDS
-from trigcore_export.passages.screen import build_vocabulary
 from trigcore_export.passages.transfer.sample import NEGATIVE, POSITIVE, Sample
 
 # The share of a label's positives that a cue may occur in. Each is as likely as the others.
 SHARES = np.array([0.03, 0.1, 0.3, 0.6, 0.9])
-# The log odds that a word is a cue, for one far from the name and for the name itself.
-PRIOR_RANGE = (-8.0, 5.0)
-# Nearness is in standard deviations over all words. A word this near has even odds.
-EVEN_NEARNESS, ODDS_PER_NEARNESS = 6.0, 1.3
+# The probability that a word is a cue is its weight in the name's search times this, within limits.
+PRIOR_PER_WEIGHT, PRIOR_RANGE = 1.5, (3e-4, 0.95)
 STRONGEST = 4.0
+# A word's weight by the name alone, for each unit of its weight in the search.
+NAME_WEIGHT = 4.0
+# With this many positives, the name alone and the works count equally.
+BALANCE_POSITIVES = 10
 # Bounds one work's evidence, since chapters of one book share rare words, such as their names.
-LEAST_CHANCE = 0.05
+LEAST_CHANCE = 0.1
 
 
 class Cues:
-    """`names` are the labels' names in words, and `pieces` the vectors of `tokenizer`'s tokens."""
+    """`names` are the labels in words. `vocabulary` adds to their related words and the works'."""
 
-    def __init__(
-        self, sample: Sample, names: Sequence[str], tokenizer: Tokenizer, pieces: Tensor
-    ) -> None:
+    def __init__(self, sample: Sample, names: Sequence[str], vocabulary: Keys) -> None:
         chapters = [chapter for layout in sample.layouts for chapter in layout.chapters]
-        used = {word for chapter in chapters for word in chapter.words.text().split()}
-        whole = [each for each in tokenizer.get_vocab() if each.isascii() and each.isalpha()]
-        words = build_vocabulary([], [*used, *whole, *names])
-        self.keys = np.array([clean(word).keys[0] for word in words])
-        nearness = _meanings(names, tokenizer, pieces) @ _meanings(words, tokenizer, pieces).T
-        nearness = (nearness - nearness.mean(axis=1, keepdims=True)) / nearness.std(
-            axis=1, keepdims=True
-        ).clip(1e-6)
-        self._priors = (ODDS_PER_NEARNESS * (nearness - EVEN_NEARNESS)).clip(*PRIOR_RANGE)
+        related = [_related_words(name) for name in names]
+        used = (chapter.words.keys for chapter in chapters)
+        self.keys = np.unique(np.concatenate([vocabulary, *used, *(keys for keys, _ in related)]))
+        forms = self.keys, bundled_tables().vocabulary.lemma_keys(self.keys)
+        self._relatedness = [
+            np.max([np.append(weights, 0)[find_rows(keys, form)] for form in forms], axis=0)
+            for keys, weights in related
+        ]
         by_segment = [
             rows[first:stop]
             for chapter in chapters
@@ -55,19 +52,22 @@ class Cues:
             for first, stop in chapter.windows
         ]
         columns, ends = np.concatenate(by_segment), np.cumsum([0, *map(len, by_segment)])
-        self.counts = sparse.csr_array(
-            (np.float32(columns >= 0), columns.clip(0), ends), (len(by_segment), len(words))
-        )
+        shape = len(by_segment), len(self.keys)
+        self.counts = sparse.csr_array((np.ones(len(columns), np.float32), columns, ends), shape)
         """Of each word in each segment of the sample."""
         self._sample, self._targets = sample, np.vstack(sample.targets)
 
     def weights(self, label: int) -> Floats:
         """A row for each word, and a column for each of the sample's models."""
         positives, negatives = (self._bags(label, target) for target in (POSITIVE, NEGATIVE))
-        weights = [
-            _weigh(self._priors[label], positives[works], negatives[works])
-            for works in self._sample.learns_from.T
-        ]
+        related = self._relatedness[label]
+        priors = logit((PRIOR_PER_WEIGHT * related).clip(*PRIOR_RANGE))
+        weights = []
+        for works in self._sample.learns_from.T:
+            examples = np.count_nonzero(positives[works].sum(axis=1))
+            trust = examples / (examples + BALANCE_POSITIVES)
+            by_name = (1 - trust) * NAME_WEIGHT * related
+            weights.append(by_name + trust * _weigh(priors, positives[works], negatives[works]))
         # As the graph will hold them.
         return np.asarray(np.multiply(*round_to_int8(np.float32(weights).T, 0)))
 
@@ -79,12 +79,16 @@ class Cues:
         return sparse.csr_array((np.ones(len(segments)), places), shape) @ self.counts
 
 
-def _meanings(texts: Sequence[str], tokenizer: Tokenizer, pieces: Tensor) -> Floats:
-    ids = [tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
-    firsts = torch.tensor([0, *map(len, ids[:-1])]).cumsum(0)
-    flat = torch.tensor([*chain.from_iterable(ids)], dtype=torch.long)
-    means = nn.functional.embedding_bag(flat, pieces - pieces.mean(dim=0), firsts)
-    return nn.functional.normalize(means).numpy()
+def _related_words(name: str) -> tuple[Keys, Floats]:
+    """The single words that `--topic` would search for: their sorted keys, and their weights."""
+    weights: dict[str, float] = {}
+    for parts in words_for(name).alternatives if name else ():
+        for part in parts:
+            for term, weight in part.words.items():
+                if len(clean(term)) == 1:
+                    weights[term] = max(weights.get(term, 0), weight / len(parts))
+    keys = keys_of(list(weights))
+    return np.sort(keys), np.array([*weights.values()], np.float32)[keys.argsort()]
 
 
 def _weigh(

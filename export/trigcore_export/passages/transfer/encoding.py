@@ -21,7 +21,7 @@ from trigcore_export.passages.transfer.start import TOKENS, Start
 from trigcore_export.training.checkpoint import Checkpoint
 from trigcore_export.training.progress import track
 
-FREEDOM = Freedom(weights=2.0, scale=0.4)
+FREEDOM = Freedom(weights=1.0, scale=0.4)
 # The windows that are read for each label that a work has, where the screen would pick others.
 TEACHING_WINDOWS = 3
 
@@ -47,15 +47,26 @@ def train_encoder(
         np.save(path, _features(start, model, texts))
 
     features = torch.from_numpy(np.load(checkpoint.step("windows.npy", write)))
-    vote = model.vote
+    # It is the blend of the screen and the encoder that must fit, so logits are in its units.
+    alone, with_neighbours, share, _, constant = start.head.blend[ENCODED]
+    peaks = np.array([readings[work].logits[window, 0].max(axis=0) for work, window in rows])
+    offsets = torch.tensor((alone + with_neighbours) * peaks + constant).float().T[..., None]
+    vote, shares = model.vote, torch.tensor(share).float()
     first_logits = features @ vote.weight[..., None] + vote.bias[:, None, None]
-    targets = np.array([_window_targets(sample.targets[work][window]) for work, window in rows])
-    bags = targets, np.array([work for work, _ in rows]), sample.learns_from
-    probes = fit_probes(features, first_logits, *bags, FREEDOM, checkpoint.folder / "encoder.pt")
-    vote.weight.mul_(probes.scale[:, None]).add_(probes.weights)
-    vote.bias.mul_(probes.scale).add_(probes.bias)
+    probes = fit_probes(
+        features,
+        shares[:, None, None] * first_logits,
+        np.array([_window_targets(sample.targets[work][window]) for work, window in rows]),
+        np.array([work for work, _ in rows]),
+        sample.learns_from,
+        FREEDOM,
+        checkpoint.folder / "encoder.pt",
+        offsets,
+    )
+    vote.weight.mul_(probes.scale[:, None]).add_(probes.weights / shares[:, None])
+    vote.bias.mul_(probes.scale).add_(probes.bias / shares)
 
-    held_out = _by_work(probes.held_out, windows)
+    held_out = _by_work(probes.held_out / shares.numpy(), windows)
     for reading, own, logits in zip(readings, quick, held_out, strict=True):
         reading.record(ENCODED, own, logits[: len(own)])
     return readings

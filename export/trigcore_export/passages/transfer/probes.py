@@ -54,10 +54,12 @@ def fit_probes(
     learns_from: Flags,
     freedom: Freedom,
     state: Path,
+    offsets: Tensor | float = 0.0,
 ) -> Probes:
     """`features` are by label, row and feature, and `start` is logits by label, row and model.
 
     Features that all labels share, or logits that all models share, have length 1 on that axis.
+    `offsets` are added to the logits in training only: they are another model's share of them.
     """
     labels, (works, models), width = len(start), learns_from.shape, features.shape[2]
     centre, usual = features.mean(dim=1, keepdim=True), start.mean(dim=1, keepdim=True)
@@ -87,7 +89,7 @@ def fit_probes(
     signs = torch.tensor([[1.0], [-1.0]])
 
     def loss_at(_: int) -> Tensor:
-        odds = totals(logits().clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()) + ~counted
+        odds = totals((logits() + offsets).clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()) + ~counted
         misfit = (worth * softplus(signs * odds.log())).sum()
         return (misfit + sum(move.square().sum() for move in moves) / 2) / (labels * models)
 

@@ -24,7 +24,7 @@ from trigcore_export.passages.transfer.start import Start, in_words
 from trigcore_export.training.progress import track
 
 # The cues fit the works that chose them too well, so their scale is not learnt from those works.
-FREEDOM = Freedom(weights=1.5, scale=0.0)
+FREEDOM = Freedom(weights=0.8, scale=0.0)
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,13 @@ class TrainedScreen:
     """The graph's probabilities minus the trained ones, on one work."""
 
 
-def train_screen(start: Start, sample: Sample, pieces: Tensor, state: Path) -> TrainedScreen:
-    """`pieces` are the encoder's token vectors."""
+def train_screen(start: Start, sample: Sample, state: Path) -> TrainedScreen:
     model, keys = load_screen(start.bundle)
     features = torch.from_numpy(_features(model, keys, sample))
     known = start.bundle.settings["column_of"]
     weights = torch.zeros(len(start.labels), features.shape[1])
     bias = torch.full([len(start.labels)], FIRST_LOGIT)
-    cues = Cues(sample, [*map(in_words, start.labels)], start.tokenizer, pieces)
+    cues = Cues(sample, [*map(in_words, start.labels)], keys)
     table = np.zeros((len(cues.keys), len(start.labels)), np.float32)
     cued = torch.zeros(len(start.labels), len(features), FOLDS + 1)
     for row, label in enumerate(start.labels):

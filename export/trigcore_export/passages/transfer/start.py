@@ -21,10 +21,14 @@ from trigcore.runtime.bundle import Bundle, open_bundle
 from trigcore.text import clean
 from trigcore_export.passages.bundled import load_encoder, set_outputs
 from trigcore_export.passages.network import WindowModel, tokenise
+from trigcore_export.training.works import Flags
 
 # A screen that learnt from few works is not trusted to rule a text out. So the encoder reads each
 # label's best windows however they score: 24 in a novel, and 4 in a work of 2,350 words.
 QUICK = Effort(floor=-1000.0, windows=24, long_from=3000)
+# For a new label the encoder starts at 0, and learns to correct the screen. From a few positives it
+# could not learn to do as well as the cue words do.
+CORRECTING_BLEND = np.array([[0.5, 0.5, 0, 0, 0], [0.5, 0.5, 1, 0, 0], [0.5, 0.5, 1, 0, 0]])
 # The setting that names the model which a user's own was started from.
 STARTED_FROM = "started_from"
 TOKENS = LONGEST_PIECE[ENCODER] + 2
@@ -49,16 +53,22 @@ class Start:
     bundle: Bundle
     labels: tuple[str, ...]
 
+    @cached_property
+    def is_known(self) -> Flags:
+        return np.array([label in self.bundle.settings["column_of"] for label in self.labels])
+
     def load_encoder(self) -> WindowModel:
         """With an output for each label, as it starts."""
         model = load_encoder(self.bundle)
-        # An output starts from what sets its name apart from the others, so it needs many others.
+        # A new focus starts from what sets its name apart from the others, so it needs many others.
         outputs = [*self.labels, *self.bundle.labels]
         names = tokenise(self.tokenizer, [*map(in_words, outputs)], TOKENS)
         set_outputs(model, self.bundle, outputs, names)
         for layer in model.vote, model.focus:
             for parameter in layer.parameters():
                 parameter.data = parameter.data[: len(self.labels)]
+        for parameter in model.vote.parameters():
+            parameter.data[~self.is_known] = 0
         return model.requires_grad_(False)
 
     @cached_property
@@ -81,4 +91,5 @@ class Start:
         """The new model's, before it is fitted. Few works could not tell how length matters."""
         head = Head(**self.bundle.read_arrays(HEAD_FILE))
         weights = np.tile(head.weights.mean(axis=0), (len(self.labels), 1))
-        return Head(head.blend, head.lengths, weights, np.zeros(len(self.labels)))
+        blend = np.where(self.is_known, head.blend[..., None], CORRECTING_BLEND[..., None])
+        return Head(blend, head.lengths, weights, np.zeros(len(self.labels)))
