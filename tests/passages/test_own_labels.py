@@ -25,7 +25,7 @@ from trigcore.pipelines.passages.encoder import ENCODER
 from trigcore.pipelines.passages.screen import ConvolutionalScreen
 from trigcore.readers.corpora.labelled import LabelledWork, Span
 from trigcore.runtime.bundle import open_bundle
-from trigcore.text import clean
+from trigcore.text import clean, find_rows
 from trigcore_export.passages import bundling, recipe
 from trigcore_export.passages.bundled import load_encoder, load_screen
 from trigcore_export.passages.corpus import LABELS
@@ -205,13 +205,22 @@ def test_a_sample_of_a_large_corpus_keeps_the_rare_labels(start, works, monkeypa
     assert scanned.truth[drawn.rows].sum(axis=0).tolist()[1:3] == [1, 2]
 
 
-def test_a_works_own_words_do_not_reach_the_model_that_holds_it_out(start, works):
+def test_a_folds_labels_do_not_reach_the_cues_that_score_it(start, works):
     scanned = scan_works(works)
-    drawn = sample.draw_sample(scanned, scanned.labels, sample.Cutter(start), 0)
-    cues = Cues(drawn, scanned.labels, load_screen(start)[1])
-    [work] = np.flatnonzero(scanned.truth[drawn.rows, scanned.labels.index("once")])
-    [walrus] = cues.weights(scanned.labels.index("once"))[cues.keys == clean("walrus").keys[0]]
-    assert walrus[drawn.folds[work]] < walrus[-1] / 2
+    drawn = sample.draw_sample(scanned, ["x1"], sample.Cutter(start), 0)
+    flipped = [t if fold else 1 - t for t, fold in zip(drawn.targets, drawn.folds, strict=True)]
+    before, after = (
+        Cues(each, ["x1"], load_screen(start)[1]).weights(0)
+        for each in (drawn, replace(drawn, targets=flipped))
+    )
+    assert (before != after).any(axis=0).tolist() == [False, True, True, True, True]
+
+
+def test_a_name_brings_its_related_words_with_no_example_of_them(start, works):
+    drawn = sample.draw_sample(scan_works(works), ["once"], sample.Cutter(start), 0)
+    cues = Cues(drawn, ["spiders"], clean("cobwebs table").keys)
+    related, other = cues.weights(0)[find_rows(cues.keys, clean("cobwebs table").keys), -1]
+    assert related > 1 > 10 * other
 
 
 def test_held_out_logits_do_not_know_their_own_labels(tmp_path):

@@ -128,7 +128,8 @@ def _read_validation(bundle: Bundle, works: Works) -> tuple[Floats, Floats, list
     """The summaries in int8 and in float, and which works could be read."""
     pipelines = [PassagesPipeline(each, "cpu") for each in (bundle, bundle.in_float())]
     cutter, unread = Cutter(bundle), track(works, "Validating", len(works))
-    parts, is_read = [], []
+    parts = []
+    is_read: list[bool] = []
     while batch := [cutter.lay_out(work.document) for work in islice(unread, WORKS_AT_A_TIME)]:
         is_read += map(bool, batch)
         layouts = list(filter(None, batch))

@@ -69,7 +69,7 @@ class Cues:
             by_name = (1 - trust) * NAME_WEIGHT * related
             weights.append(by_name + trust * _weigh(priors, positives[works], negatives[works]))
         # As the graph will hold them.
-        return np.asarray(np.multiply(*round_to_int8(np.float32(weights).T, 0)))
+        return np.asarray(np.multiply(*round_to_int8(np.array(weights, np.float32).T, 0)))
 
     def _bags(self, label: int, target: int) -> sparse.csr_array:
         """For each work, the words of its segments with that target."""
@@ -96,7 +96,7 @@ def _weigh(
 ) -> NDArray[np.float64]:
     """Each word's expected log likelihood ratio for the label. It is near 0 unless it is a cue."""
     lengths, plain_lengths = positives.sum(axis=1), negatives.sum(axis=1)
-    plain_works = max(np.count_nonzero(plain_lengths), 1)
+    plain_works = max(int(np.count_nonzero(plain_lengths)), 1)
     usual_length = max(plain_lengths.sum() / plain_works, 1)
     # How often each word comes up by chance, for each word of text. Words come in bursts, so the
     # share of works that have one tells more than its count, unless nearly all have it.

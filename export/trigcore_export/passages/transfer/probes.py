@@ -82,7 +82,7 @@ def fit_probes(
 
     def totals(values: Tensor) -> Tensor:
         summed = torch.zeros(labels, 2 * works + 1, models).scatter_add(1, bags, values)
-        return summed[:, :-1].unflatten(1, (works, 2))
+        return summed[:, :-1].reshape(labels, works, 2, models)
 
     counted = (totals(torch.ones(bags.shape)) > 0) & torch.from_numpy(learns_from)[:, None]
     worth = counted * torch.tensor([[1], [POSITIVE_WEIGHT]])
@@ -90,8 +90,8 @@ def fit_probes(
 
     def loss_at(_: int) -> Tensor:
         odds = totals((logits() + offsets).clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()) + ~counted
-        misfit = (worth * softplus(signs * odds.log())).sum()
-        return (misfit + sum(move.square().sum() for move in moves) / 2) / (labels * models)
+        misfit: Tensor = (worth * softplus(signs * odds.log())).sum()
+        return (misfit + torch.cat(moves, dim=1).square().sum() / 2) / (labels * models)
 
     groups = [{"params": moves[::2]}, {"params": moves[1], "lr": 2 * LEARNING_RATE / width**0.5}]
     optimizer = torch.optim.Adam(groups, LEARNING_RATE, betas=(0.8, 0.95))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import torch
 from tokenizers import Tokenizer
 
 from trigcore.errors import SetupError
@@ -68,7 +69,7 @@ class Start:
             for parameter in layer.parameters():
                 parameter.data = parameter.data[: len(self.labels)]
         for parameter in model.vote.parameters():
-            parameter.data[~self.is_known] = 0
+            parameter.data[torch.from_numpy(~self.is_known)] = 0
         return model.requires_grad_(False)
 
     @cached_property
