@@ -12,6 +12,7 @@ from time import perf_counter
 
 from trigcore.document import Document, Unreadable
 from trigcore.errors import SetupError
+from trigcore.frontends.program import own_command
 from trigcore.readers import read_bytes, read_paths
 from trigcore.tagger import Tagger
 from trigcore.text import count_words
@@ -108,10 +109,16 @@ def _median_seconds(action: Callable[[], object], runs: int) -> float:
 
 
 def _cold_start(tagger: Tagger) -> float:
-    command = [sys.executable, "-m", "trigcore", "tag", str(SAMPLE), "--no-profile"]
+    command = [*own_command(), "tag", str(SAMPLE), "--no-profile"]
     command += [f"--model={bundle.folder.resolve()}" for bundle in tagger.bundles]
     command += [f"--device={tagger.device}", f"--threads={tagger.threads}"]
-    return _median_seconds(lambda: subprocess.run(command, capture_output=True), 3)
+
+    def start() -> None:
+        done = subprocess.run(command, capture_output=True)
+        if not done.stdout:  # a process that fails would pass for a quick one
+            raise SetupError(f"trigcore did not start: {done.stderr.decode(errors='replace')}")
+
+    return _median_seconds(start, 3)
 
 
 def _stage_shares(tagger: Tagger, documents: Documents) -> dict[str, float]:

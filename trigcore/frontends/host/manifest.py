@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from trigcore.errors import SetupError
+from trigcore.frontends.program import own_command
 
 NAME = "org.trigcore.host"
 # Chrome derives this id from the `key` in the extension's manifest.
@@ -83,8 +84,7 @@ def install(
         "path": str(location.launcher),
         "type": "stdio",
     } | _allowed(browser, extension_ids)
-    # -P keeps the browser's working folder off the import path.
-    command = [sys.executable, "-P", "-m", "trigcore", "host", *options]
+    command = [*own_command(), "host", *options]
     location.manifest.parent.mkdir(parents=True, exist_ok=True)
     location.launcher.write_bytes(os.fsencode(launcher_script(command)))
     location.launcher.chmod(0o755)
