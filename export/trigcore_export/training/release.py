@@ -42,6 +42,8 @@ class Exported:
     """None if there is no int8 graph."""
     int8_files: Mapping[str, bytes] = field(default_factory=dict)
     """Left out if int8 loses too much, for a pipeline that can then run in float on the CPU."""
+    fixed_thresholds: Mapping[str, float] = field(default_factory=dict)
+    """The `normal` thresholds that the pipeline chose itself."""
     descriptions: Mapping[str, str] = field(default_factory=lambda: PAN_LABELS)
     """A label that is missing here gets none."""
     runs_on_cuda: bool = True
@@ -58,12 +60,13 @@ def release(
 ) -> Bundle:
     """`threshold` fixes the `normal` level. With `card`, a model without a card is given one."""
     validation = exported.validation
+    normal = exported.fixed_thresholds if threshold is None else threshold
     verification = {"float_largest_difference": _check_float(exported)}
-    in_float = on_cpu = fit_thresholds(validation, exported.float_scores, threshold)
+    in_float = on_cpu = fit_thresholds(validation, exported.float_scores, normal)
     verification["float_macro_f1"] = _macro_f1(validation, in_float)
     files = dict(exported.files)
     if exported.int8_scores is not None:
-        in_int8 = fit_thresholds(validation, exported.int8_scores, threshold)
+        in_int8 = fit_thresholds(validation, exported.int8_scores, normal)
         if _check_int8(exported, in_float, in_int8):
             on_cpu, files = in_int8, files | dict(exported.int8_files)
             verification["int8_macro_f1"] = _macro_f1(validation, in_int8)

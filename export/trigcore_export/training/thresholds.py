@@ -1,6 +1,6 @@
 """Each label's thresholds, and whether it is assessed at all. Both are decided on validation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -83,8 +83,12 @@ class Fit:
         }
 
 
-def fit_thresholds(validation: Validation, scores: Scores, normal: float | None = None) -> Fit:
-    """The thresholds with the best F-scores. `normal` fixes that level, and bounds the others.
+def fit_thresholds(
+    validation: Validation, scores: Scores, normal: float | Mapping[str, float] | None = None
+) -> Fit:
+    """The thresholds with the best F-scores.
+
+    `normal` fixes that level, for every label or for those it names, and bounds the others.
 
     With a handful of positives, the best threshold by the truth alone follows single works. So
     each work counts as a blend of its truth and its calibrated score, and the more positives a
@@ -104,7 +108,8 @@ def fit_thresholds(validation: Validation, scores: Scores, normal: float | None 
             level: best_threshold(blend[cells], scores[cells], weight)
             for level, weight in RECALL_WEIGHTS.items()
         }
-        middle = best["normal"] if normal is None else normal
+        fixed = normal.get(label) if isinstance(normal, Mapping) else normal
+        middle = best["normal"] if fixed is None else fixed
         thresholds["low"][label] = max(best["low"], middle)
         thresholds["normal"][label] = middle
         thresholds["high"][label] = min(best["high"], middle)
