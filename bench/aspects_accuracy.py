@@ -82,7 +82,7 @@ def compare(train: Sequence[Tweet], test: Sequence[Tweet], slang: dict[str, str]
     def without_gate(features: Features, classifier: str) -> Truth:
         vocabulary = models[features].vocabulary
         rows = vocabulary.matrix([tweet.text for tweet in judged])
-        scorer = Scorer(CLASSIFIERS[classifier], rows, [*ASPECTS], aspect_table(judged))
+        scorer = Scorer(CLASSIFIERS[classifier], rows, [*ASPECTS], aspect_table(judged), even=True)
         return predict(vocabulary, scorer, labelled)
 
     heading("classifier", "subset", "mean", *CODES, "verdict", "macro F1")

@@ -59,6 +59,19 @@ def test_the_post_is_kept_only_with_quotes_and_even_if_it_was_not_assessed(moder
     assert (foreign["status"], foreign["post"]) == ("error", "what we would never have seen")
 
 
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [("ayo bakarr rumahnyaa", "ayo bakar rumahnya"), ("ayo #TikamOrangnya", "ayo tikam orangnya")],
+)
+def test_doubled_letters_and_joined_hashtags_do_not_hide_a_call(moderator, typed, plain):
+    assert moderator.tag(typed).verdict.score > 1
+    assert moderator.tag(plain).verdict.score > 1
+
+
+def test_english_is_not_respelt_into_indonesian(moderator):
+    assert moderator.tag("keep all books, will look").error.code == "language"
+
+
 def test_a_calls_score_does_not_depend_on_its_neighbours(moderator):
     posts = [post(each.text) for [each] in Written(LABELS / "written", "tune").posts(1).values()]
     assert list(moderator.tag_documents(posts)) == list(map(moderator.tag_document, posts))
@@ -99,5 +112,8 @@ def test_the_finder_trains_and_its_graphs_agree_with_it(tmp_path):
     tuning = [each for copies in written.posts(6).values() for each in copies]
     exported = CallFinder(trained.vocabulary, written, real, 1).add_to(export(trained), tuning)
     bundle = release(exported, tmp_path / "model", licence="MIT")  # it compares the graphs
+    assert bundle.thresholds["normal"] == pytest.approx(
+        {label: exported.fixed_thresholds[label] for label in bundle.assessed}
+    )
     assert "call-to-violence" in bundle.assessed
     assert Tagger(bundle.folder).tag(tuning[0].text).verdict.score > 1

@@ -28,11 +28,13 @@ from trigcore_export.aspects.vocabulary import Vocabulary
 from trigcore_export.aspects.written import Written
 from trigcore_export.graphs.rounding import round_to_int8
 from trigcore_export.training.release import Exported
-from trigcore_export.training.thresholds import Validation
+from trigcore_export.training.thresholds import PLACES, Validation
 
-EPOCHS, SCREEN_COPIES = 40, 6
+EPOCHS, SCREEN_COPIES = 45, 6
+# `normal` finds this share of the tuning calls. The aim is 90%, and new calls are harder to find.
+RECALL = 0.95
 # A score's logit is these shares of the screen's margin and the network's logit.
-SCREEN_SHARE, NETWORK_SHARE = 2.0, 0.5
+SCREEN_SHARE, NETWORK_SHARE = 2.0, 1.0
 # A word's kind counts as this many of its terms.
 KIND_WEIGHT = 3
 
@@ -81,6 +83,7 @@ class CallFinder:
         scores, errors = self._score(calls, [post.text for post in tuning])
         held, truth = aspects.validation, np.array([[bool(post.call)] for post in tuning])
         known = np.array([[post.call is not None] for post in tuning])
+        normal = round(float(np.quantile(scores[truth[:, 0]], 1 - RECALL, method="lower")), PLACES)
         return replace(
             aspects,
             files={**aspects.files, **files},
@@ -93,6 +96,7 @@ class CallFinder:
             ),
             float_scores=block_diag(aspects.float_scores, scores[:, None]),
             float_errors=np.append(aspects.float_errors, errors),
+            fixed_thresholds={**aspects.fixed_thresholds, CALL_TO_VIOLENCE: normal},
             descriptions={**aspects.descriptions, CALL_TO_VIOLENCE: CALL},
         )
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, hstack
 from sklearn.base import clone
 from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_selection import chi2
@@ -26,6 +26,10 @@ Truth = NDArray[np.bool_]
 # For each label. Trees over every term would train slowly, and neighbours would fill the disk.
 TERMS_FOR_TREES, TERMS_FOR_NEIGHBOURS = 400, 100
 NEIGHBOURS = 10
+# In the gate, a written post counts as this much of a real one.
+WRITTEN_WEIGHT = 0.4
+# About the size of a term's value, so that both are penalised alike.
+BREVITY = 3.0
 
 
 class Classifier(Protocol):
@@ -39,8 +43,11 @@ class Classifier(Protocol):
 
 
 class Linear:
-    def __init__(self, estimator: Any, rows: csr_matrix, truth: Truth) -> None:
-        lines = (_line(clone(estimator).fit(rows, column)) for column in truth.T)
+    def __init__(
+        self, estimator: Any, rows: csr_matrix, truth: Truth, counts: Floats | None = None
+    ) -> None:
+        """`counts` is how much each row counts."""
+        lines = (_line(clone(estimator).fit(rows, column, counts)) for column in truth.T)
         weights, biases = zip(*lines, strict=True)
         # Half precision halves the file. Rounding here lets validation judge the stored weights.
         self._weights, self._biases = np.array(weights, np.float16).T, np.array(biases, np.float32)
@@ -51,21 +58,38 @@ class Linear:
     def export(self, graph: Graph) -> str:
         table = graph.add("Cast", self._weights, to=TensorProto.FLOAT)
         votes = graph.add("Mul", graph.add("Gather", table, "columns"), graph.column("values"))
-        empty = graph.zeros(len(self._biases))
-        sums = graph.add("ScatterND", empty, graph.column("rows"), votes, reduction="add")
-        return graph.add("Add", sums, self._biases)
+        return graph.add("Add", graph.row_sums(votes, len(self._biases)), self._biases)
 
 
 class WeightedSvm(Linear):
-    """Wang and Manning's NBSVM: a term is scaled by how unevenly the two classes use it."""
+    """Wang and Manning's NBSVM: a term is scaled by how unevenly the two classes use it.
 
-    def __init__(self, rows: csr_matrix, truth: Truth) -> None:
+    It also weighs a post's brevity. Rows are of unit length, so without that one loaded word
+    would carry a short post. The last `written` rows count less than the others.
+    """
+
+    def __init__(self, rows: csr_matrix, truth: Truth, written: int) -> None:
+        counts = np.pad(np.ones(len(truth) - written), (0, written), constant_values=WRITTEN_WEIGHT)
         used, [column] = (rows > 0).astype(np.float64).T, truth.T
-        inside, outside = used @ column + 2, used @ ~column + 2
+        inside, outside = used @ (counts * column) + 2, used @ (counts * ~column) + 2
         scales = np.sqrt(np.abs(np.log(inside / inside.sum() * outside.sum() / outside))) + 0.15
-        scaled = rows.multiply(scales).tocsr()
-        super().__init__(LinearSVC(C=0.3, dual=True, random_state=0), scaled, truth)
-        self._weights = (self._weights * scales[:, None]).astype(np.float16)
+        scaled = hstack([rows.multiply(scales), BREVITY * _brevity(rows)], format="csr")
+        super().__init__(LinearSVC(C=0.25, dual=True, random_state=0), scaled, truth, counts)
+        self._of_brevity = BREVITY * self._weights[-1].astype(np.float32)
+        self._weights = (self._weights[:-1] * scales[:, None]).astype(np.float16)
+
+    def margins(self, rows: csr_matrix) -> Floats:
+        return np.asarray(super().margins(rows) + _brevity(rows) * self._of_brevity)
+
+    def export(self, graph: Graph) -> str:
+        ones = graph.add("Sign", graph.column("values"))
+        terms = graph.add("Max", graph.row_sums(ones, 1), np.array(1, np.float32))
+        brief = graph.add("Div", self._of_brevity, graph.add("Sqrt", terms))
+        return graph.add("Add", super().export(graph), brief)
+
+
+def _brevity(rows: csr_matrix) -> Floats:
+    return np.asarray(np.diff(rows.indptr).clip(1)[:, None] ** -0.5)
 
 
 def _line(model: Any) -> tuple[Floats, float]:

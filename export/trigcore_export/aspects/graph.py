@@ -30,6 +30,10 @@ class Graph(builder.Graph):
     def column(self, vector: str) -> str:
         return self.add("Unsqueeze", vector, np.array([1], np.int64))
 
+    def row_sums(self, cells: str, width: int) -> str:
+        """`cells` has `width` numbers for each of the input's cells."""
+        return self.add("ScatterND", self.zeros(width), self.column("rows"), cells, reduction="add")
+
     def dense(self, terms: NDArray[np.intp], width: int) -> str:
         """The rows' values for some of `width` terms."""
         places = np.full(width, len(terms), np.int64)  # the others land in a spare column

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -15,7 +16,6 @@ from trigcore_export.aspects.scheme import ASPECTS, VERDICT
 from trigcore_export.aspects.scorer import FEWEST_POSTS, Scorer, learnable
 from trigcore_export.aspects.vocabulary import Vocabulary
 from trigcore_export.training.release import Exported, require_assessed
-from trigcore_export.training.thresholds import best_threshold, fit_thresholds
 
 # The graphs are compared with the classifiers on this many posts.
 CHECKED_POSTS = 500
@@ -54,19 +54,19 @@ def train(
             "and as many without."
         )
     texts = [post.text for post in posts]
-    vocabulary = Vocabulary(texts + [post.text for post in written], features, slang)
+    vocabulary = Vocabulary([*texts, *dict.fromkeys(p.text for p in written)], features, slang)
     if not vocabulary.idf:
         raise SetupError("The posts have no words in common, so nothing can be learnt.")
     extra = [post for post in written if post.hate is not None]
     rows = vocabulary.matrix(texts + [post.text for post in extra])
     taught = np.array([[post.hate] for post in (*posts, *extra)], dtype=bool)
-    if written:  # as chosen on the shipped model's tweets, with `normal` at the best F1
-        gate = Scorer(WeightedSvm, rows, [HATE], taught, written=len(extra))
-        even = best_threshold(hate[:, 0], gate.validation_scores[:, 0])
-        gate.fit = fit_thresholds(gate.validation, gate.validation_scores, even)
+    if written:  # as chosen on the shipped model's tweets
+        learner = partial(WeightedSvm, written=len(extra))
+        gate = Scorer(learner, rows, [HATE], taught, written=len(extra), even=True)
     else:
         gate = Scorer(CLASSIFIERS["linear-svm"], rows, [HATE], taught)
-    aspects = Scorer(CLASSIFIERS[classifier], rows[judged], [*ASPECTS], truth)
+    # The verdict adds the aspects up, and would add up their false alarms if recall were favoured.
+    aspects = Scorer(CLASSIFIERS[classifier], rows[judged], [*ASPECTS], truth, even=True)
     return Trained(vocabulary, gate, aspects, classifier, rows[judged[:CHECKED_POSTS]])
 
 
@@ -89,6 +89,7 @@ def export(trained: Trained) -> Exported:
         validation=aspects.validation,
         float_errors=np.hstack([gate_errors, errors]),
         float_scores=aspects.validation_scores,
+        fixed_thresholds=aspects.fixed,
         descriptions=ASPECTS,
         runs_on_cuda=False,
     )

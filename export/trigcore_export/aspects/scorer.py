@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from trigcore.runtime.session import Session
 from trigcore_export.aspects.classifiers import Floats, Learner, Truth
 from trigcore_export.aspects.graph import Graph, run_graph
-from trigcore_export.training.thresholds import Validation, fit_thresholds
+from trigcore_export.training.thresholds import Validation, best_threshold, fit_thresholds
 
 FOLDS = 5
 # With a label and without it, so that every fold has both kinds to learn from.
@@ -27,6 +27,7 @@ class Scorer:
     """It is validated on every post, each scored by a model that learnt from the other folds.
 
     The last `written` rows only teach: they have near copies, which would flatter validation.
+    With `even`, the `normal` thresholds have the best F1, and do not favour recall.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Scorer:
         labels: Sequence[str],
         truth: Truth,
         written: int = 0,
+        even: bool = False,
     ) -> None:
         kept = learnable(truth)
         self.learnt = list(compress(labels, kept))
@@ -55,7 +57,9 @@ class Scorer:
         self.validation = Validation(tuple(labels), truth, known, truth.sum(axis=0).tolist())
         self.validation_scores = np.zeros(truth.shape)
         self.validation_scores[:, kept] = expit(margins * self._slopes + self._offsets)
-        self.fit = fit_thresholds(self.validation, self.validation_scores)
+        best = map(best_threshold, targets.T, self.validation_scores[:, kept].T)
+        self.fixed = dict(zip(self.learnt, best, strict=True)) if even else {}
+        self.fit = fit_thresholds(self.validation, self.validation_scores, self.fixed)
 
     def scores(self, rows: csr_matrix) -> Floats:
         """A column for each label in `learnt`."""

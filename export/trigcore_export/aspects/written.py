@@ -17,7 +17,7 @@ KINDS: dict[str, tuple[bool | None, bool]] = {
     "identities": (False, False),
     "hate": (True, False),
 }
-_GATE_COPIES = {"calls": 4, "look-alikes": 2, "identities": 6, "hate": 8}
+_GATE_COPIES = {"calls": 4, "look-alikes": 3, "identities": 8, "hate": 8}
 _SLOT = re.compile(r"\{(\w+)\}")
 
 
@@ -58,11 +58,11 @@ class Written:
     def for_the_gate(self) -> list[Post]:
         """Hateful lines are few, and fewer copies would teach it that this style is harmless."""
         chance = Random(0)
-        copies = (
-            dict.fromkeys(self.fill(pattern, chance) for _ in range(_GATE_COPIES[pattern.kind]))
+        return [
+            self.fill(pattern, chance)
             for pattern in self.patterns
-        )
-        return [post for distinct in copies for post in distinct]
+            for _ in range(_GATE_COPIES[pattern.kind])
+        ]
 
     def posts(self, copies: int, seed: int = 0) -> dict[Pattern, list[Post]]:
         """Each pattern filled that many times, without repeats."""

@@ -1,6 +1,7 @@
 """Calls to violence: a linear screen over every window, then a network that reads word order."""
 
 import json
+from array import array
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -24,7 +25,7 @@ STRETCH_WORDS, STRETCH_STEP = 12, 6
 def table_rows(word: Word, kinds: Mapping[str, Sequence[int]]) -> NDArray[np.int32]:
     """The rows that make up a word's vector: its terms', and those of its kinds."""
     shared = kinds.get(word.normal) or kinds.get(bare(word.normal), ())
-    return np.append(np.frombuffer(word.columns, np.int32), np.array(shared, np.int32))
+    return np.frombuffer(word.columns + array("i", shared).tobytes(), np.int32)
 
 
 class Calls:
@@ -78,5 +79,5 @@ class Calls:
 
     def _add_up(self, word: Word) -> bytes:
         rows = table_rows(word, self._kinds)
-        total = (self._table[rows] * self._scales[rows]).sum(axis=0)
+        total = self._scales.take(rows) @ self._table.take(rows, axis=0)
         return bytes((total / max(len(rows), 1) ** 0.5).astype(np.float32).tobytes())

@@ -1,5 +1,6 @@
 """TF-IDF, for training and tagging alike."""
 
+from array import array
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from trigcore.pipelines.aspects.words import CACHED_WORDS, Preprocessing, bare
+from trigcore.pipelines.aspects.words import CACHED_WORDS, Preprocessing, bare, respellings
 
 _UNKNOWN = -1
 
@@ -52,12 +53,19 @@ class Vectoriser:
 
     def _read(self, token: str) -> Word:
         spelling = self._preprocessing.spell(token)
-        normal = self._preprocessing.normalise(spelling)
+        spellings, known = [spelling], self._knows(spelling)
+        if not known:
+            for guess in respellings(token, spelling):
+                if all(map(self._knows, guess)):
+                    spellings, known = guess, True
+        normal = " ".join(map(self._preprocessing.normalise, spellings))
         found = map(self._column_of.get, self._preprocessing.terms(normal))
-        columns = np.array([column for column in found if column is not None], np.int32)
-        known = spelling in self._lexicon or bare(spelling) in self._lexicon
+        columns = array("i", [column for column in found if column is not None])
         indonesian = 1 if known else -1 if spelling else 0
         return Word(normal, columns.tobytes(), indonesian)
+
+    def _knows(self, spelling: str) -> bool:
+        return spelling in self._lexicon or bare(spelling) in self._lexicon
 
     def matrix(self, texts: Sequence[Sequence[Word]]) -> Matrix:
         """A row for each text. Every sum runs within a row, so its neighbours cannot move it."""

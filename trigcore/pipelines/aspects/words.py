@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -32,6 +32,9 @@ _TOKEN = re.compile(
 _UNSPOKEN = re.compile(f"[#{_ACCENTS_AND_INVISIBLES}]")
 _NOT_A_LETTER = re.compile(r"[\W\d_]")
 _DRAWN_OUT = re.compile(r"(.)\1{2,}")
+# In a short word or mid-word, a doubled letter is more likely English: `will`, `door`.
+_DOUBLED_END = re.compile(r".{4,}(.)\1")
+_CAPITALISED = re.compile(r"[A-Z][a-z]+")
 _CLITICS = re.compile(r"^ku(?=\w{4})|(?<=\w{3})(?:ku|mu|nya|lah)$")
 _STOP = re.compile(r"[,.!?:;\n]")
 _GRAM_SIZES = (3, 4, 5)
@@ -58,8 +61,20 @@ def bare(word: str) -> str:
     return _CLITICS.sub("", word)
 
 
+def respellings(token: str, spelling: str) -> Iterator[list[str]]:
+    """The words that an unknown token may stand for: `bakarr`, `rumahnyaa`, `#BunuhMereka`."""
+    if _DOUBLED_END.fullmatch(spelling):
+        yield [spelling[:-1]]
+    if token.startswith("#"):
+        parts = [*map(str.lower, _CAPITALISED.findall(token))]
+        if parts and "".join(parts) == spelling:
+            yield parts
+
+
 def fold(token: str) -> str:
     """Lower case, without accents, ornamental letter forms or a hashtag's mark."""
+    if token.isascii():
+        return token.lower().replace("#", "")
     return _UNSPOKEN.sub("", unicodedata.normalize("NFKD", token).lower())
 
 
@@ -74,7 +89,8 @@ class Preprocessing:
         word = fold(token)
         if word in self.slang:  # which spells some words with digits
             return word
-        return _DRAWN_OUT.sub(r"\1", _NOT_A_LETTER.sub("", word))
+        letters = word if word.isalpha() else _NOT_A_LETTER.sub("", word)
+        return _DRAWN_OUT.sub(r"\1", letters) if _DRAWN_OUT.search(letters) else letters
 
     def normalise(self, spelling: str) -> str:
         """The standard word, or words, that a spelling stands for."""
@@ -84,10 +100,9 @@ class Preprocessing:
         words = normal.split()
         if self.features == "characters":
             return words + [
-                GRAM_MARK + padded[start : start + size]
-                for padded in (f"<{word}>" for word in words)
-                for size in _GRAM_SIZES
-                for start in range(len(padded) - size + 1)
+                GRAM_MARK + padded[span]
+                for padded in [f"<{word}>" for word in words]
+                for span in _gram_spans(len(padded))
             ]
         words = [word for word in words if word not in self.stop_words]
         if self.features == "stems":
@@ -99,6 +114,11 @@ class Preprocessing:
         if self.features != "characters":
             return ()
         return map(PAIR_MARK.join, pairwise(filter(None, normals)))
+
+
+@cache
+def _gram_spans(length: int) -> list[slice]:
+    return [slice(at, at + size) for size in _GRAM_SIZES for at in range(length - size + 1)]
 
 
 @cache
