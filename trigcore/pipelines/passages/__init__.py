@@ -100,12 +100,13 @@ class PassagesPipeline:
         self, readings: Sequence[Reading], depth: int, options: Options, workers: Workers
     ) -> None:
         reach = self.settings.judge_reach if depth == JUDGED else self.settings.encoder_reach
+        fewest = 0 if depth == JUDGED else self.settings.fewest_windows
         chosen = [
             reading.choose(
                 self.head.evidence(reading.logits, reading.depth),
                 self._limits(len(reading.layout), depth, options),
                 reach,
-                everything=options.thorough and depth == ENCODED,
+                len(reading.layout) if options.thorough and depth == ENCODED else fewest,
             )
             for reading in readings
         ]

@@ -30,7 +30,7 @@ class Effort:
         """Each output's floor, ceiling and windows, as rows."""
         shortfall = max(self.long_from / segments, 1.0)
         floor = np.array(self.floor) - self.ease * np.log(shortfall)
-        windows = np.maximum(self.windows / np.sqrt(shortfall), 2)
+        windows = np.maximum(self.windows / np.sqrt(shortfall), 1)
         return np.array([np.broadcast_to(x, outputs) for x in (floor, self.ceiling, windows)])
 
 
@@ -42,8 +42,11 @@ class Reading:
         self.depth = np.full(len(layout), SCREENED, dtype=np.int8)
         """The last model that read each segment."""
 
-    def choose(self, evidence: Floats, limits: Floats, reach: int, everything: bool) -> list[range]:
-        """Windows around the segments that are within `limits`, from the most evidence down."""
+    def choose(self, evidence: Floats, limits: Floats, reach: int, fewest: int) -> list[range]:
+        """Windows around the segments that are within `limits`, from the most evidence down.
+
+        If those are under `fewest`, the best of the other segments make up the number.
+        """
         floors, ceilings, allowed = limits
         evidence = evidence[:, : len(floors)]
         segments, labels = np.nonzero((evidence >= floors) & (evidence < ceilings))
@@ -62,9 +65,14 @@ class Reading:
                 if window_of[segment] < 0:
                     read(segment)
                 used[label].add(window_of[segment])
-        for segment in range(len(evidence) * everything):
-            if window_of[segment] < 0:
-                read(min(segment + reach, self.layout.in_chapter(segment)[-1]))
+        if fewest * (2 * reach + 1) >= len(evidence):  # enough for all, so let few overlap
+            for segment in range(len(evidence)):
+                if window_of[segment] < 0:
+                    read(min(segment + reach, self.layout.in_chapter(segment)[-1]))
+        elif len(windows) < fewest:
+            for segment in np.argsort(-(evidence - floors).max(axis=1), kind="stable").tolist():
+                if window_of[segment] < 0 and len(windows) < fewest:
+                    read(segment)
         return windows
 
     def record(self, depth: int, windows: list[range], logits: NDArray[np.float32]) -> None:

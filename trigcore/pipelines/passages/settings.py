@@ -30,10 +30,12 @@ class Settings:
     """A scene is `possible` at this share of the odds that a warning needs."""
     passage_odds: float
     """Likewise, what a scene needs to be listed under a warning."""
+    fewest_windows: int = 0
+    """The encoder reads this many whatever the screen says, so it reads a short text whole."""
 
     @classmethod
     def from_manifest(cls, settings: Mapping[str, Any]) -> Self:
-        own = {name: settings[name] for name in cls.__dataclass_fields__}
+        own = {name: settings[name] for name in cls.__dataclass_fields__.keys() & settings}
         efforts = {n: own[n] and Effort(**own[n]) for n in ("quick", "close", "doubtful")}
         return cls(**own | efforts | {"edges": Edges(**own["edges"])})
 
