@@ -40,14 +40,15 @@ SETTINGS = Settings(
     segment_overlap=0,
     encoder_reach=1,
     judge_reach=2,
-    quick=Effort(floor=-2.0, windows=6, long_from=3000, ease=0.2),
+    quick=Effort(floor=-1.3, windows=3, long_from=1500),
     close=Effort(floor=-5.0),
-    doubtful=Effort(floor=-3.5, ceiling=2.5, windows=10, long_from=600),
+    doubtful=Effort(floor=-3.5, ceiling=2.5, windows=8, long_from=600),
     edges=Edges(floor=-2.5, gap=4, margin=1),
     possible_odds=0.3,
     passage_odds=0.5,
+    fewest_windows=3,
 )
-BLEND = np.array([[0.4, 0.6, 0, 0, -0.5], [0.2, 0.2, 0.6, 0, 0], [0.1, 0.1, 0.25, 0.55, 0]])
+BLEND = np.array([[0.4, 0.6, 0, 0, -0.5], [0.15, 0.15, 0.7, 0, 0], [0.07, 0.06, 0.27, 0.6, 0]])
 LENGTHS = np.array([8.0, 150.0])
 THRESHOLD = 0.27
 
