@@ -65,7 +65,7 @@ class Adapted(nn.Module):
         return outputs.view(*inputs.shape[:2], -1)
 
     def merged(self) -> nn.Linear:
-        linear = nn.Linear(*self.weight.shape[::-1], device="meta")
+        linear = nn.Linear(self.weight.shape[1], len(self.weight), device="meta")
         linear.weight = nn.Parameter(self.weight + (self.up @ self.down if self.learns else 0))
         linear.bias = self.bias
         return linear

@@ -40,17 +40,17 @@ SETTINGS = Settings(
     segment_overlap=0,
     encoder_reach=1,
     judge_reach=2,
-    quick=Effort(floor=-1.3, windows=3, long_from=1500),
+    quick=Effort(floor=-2.2, windows=3, long_from=8000),
     close=Effort(floor=-5.0),
     doubtful=Effort(floor=-3.5, ceiling=2.5, windows=8, long_from=600),
     edges=Edges(floor=-2.5, gap=4, margin=1),
-    possible_odds=0.3,
-    passage_odds=0.5,
-    fewest_windows=3,
+    possible_odds=0.26,
+    passage_odds=0.3,
+    fewest_windows=4,
 )
-BLEND = np.array([[0.4, 0.6, 0, 0, -0.5], [0.15, 0.15, 0.7, 0, 0], [0.07, 0.06, 0.27, 0.6, 0]])
+BLEND = np.array([[0.4, 0.6, 0, 0, -0.4], [0.15, 0.15, 0.7, 0, 0], [0.07, 0.06, 0.27, 0.6, 0]])
 LENGTHS = np.array([8.0, 150.0])
-THRESHOLD = 0.27
+THRESHOLD = 0.31
 
 
 def manifest_settings(settings: Settings) -> dict[str, Any]:

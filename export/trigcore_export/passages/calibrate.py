@@ -24,16 +24,16 @@ from trigcore_export.passages.corpus import (
 from trigcore_export.passages.cutting import typical_works
 
 # How much each kind of text counts.
-WEIGHTS = {"story": 1.0, "work": 2.0, "scene": 0.25, "novel": 3.0, "buried": 0.25}
+WEIGHTS = {"story": 0.7, "work": 2.0, "scene": 0.5, "novel": 3.0, "buried": 0.25}
 # A list of false warnings on every novel would teach readers to ignore the true ones.
 ABSENT_IN_NOVEL_WEIGHT = 2.0
 # A novel mentions nearly everything, and mentions are for `possible`. Elsewhere they are left out.
 MENTIONED_IN_NOVEL_WEIGHT = 1.0
 # The inverse penalty on each label's own offset.
-OFFSET_FREEDOM = 0.1
+OFFSET_FREEDOM = 0.03
 # A scene is `minor` only if it is this unlikely to be more than a mention, since a reader may have
 # asked not to be told of those. It is `graphic` from the second probability.
-GRADE_CUTS = (0.45, 0.25)
+GRADE_CUTS = (0.35, 0.075)
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,15 @@ def fit_to_cases(head: Head, cases: Sequence[Case]) -> Head:
     weights[is_novel & (levels == ABSENT)] *= ABSENT_IN_NOVEL_WEIGHT
     weights *= np.where(levels == MENTIONED, is_novel * MENTIONED_IN_NOVEL_WEIGHT, 1)
     summaries = np.array([head.summarise(case.evidence) for case in cases])
-    return fit_head(head, summaries, levels >= DEPICTED, weights)
+    # A book's length says less against a label that seldom has stray hits, such as `abortion`.
+    novels = np.vstack([case.evidence for case in cases if case.kind == "novel"])
+    background = np.quantile(novels[:, : len(LABELS)], 0.99, axis=0)
+    background -= background.mean()
+    summaries = np.dstack([summaries, summaries[..., -1] * background])
+    head = fit_head(head, summaries, levels >= DEPICTED, weights)
+    fitted = head.weights[:, :-1].copy()
+    fitted[:, -1] += head.weights[:, -1] * background
+    return replace(head, weights=fitted)
 
 
 def fit_grading(head: Head, edges: Edges, read: Sequence[tuple[Example, Reading]]) -> Head:

@@ -61,7 +61,7 @@ def score_new_windows(
     new = np.flatnonzero(np.isnan(store.read(texts, LABELS)).all(axis=1))
     if len(new):
         every = TrainingSet(texts, targets, targets * np.nan, np.full(len(texts), "labelled"))
-        labelled = every.where(~np.isnan(targets).all(axis=1))
+        labelled = every.where(np.isfinite(targets).sum(axis=1) > 0)
         wrapper = AutoTokenizer.from_pretrained(pretrained)  # type: ignore[no-untyped-call]
         tokenizer = load_tokenizer(wrapper.backend_tokenizer.to_str().encode())
         tokens = partial(tokenise, tokenizer, longest=LONGEST_TEXT)

@@ -83,7 +83,7 @@ def training_set(corpus: Corpus, rounds: int = 9) -> TrainingSet:
     kinds = np.array([by_text[text][0] for text in texts])
     kinds = np.where((kinds == "scene") & np.isnan(logits[:, 0]), "untaught scene", kinds)
     whole = TrainingSet(texts, targets, logits, kinds)
-    return whole.where(~(np.isnan(targets) & np.isnan(logits)).all(axis=1))
+    return whole.where(np.isfinite(np.hstack([targets, logits])).sum(axis=1) > 0)
 
 
 def sources(corpus: Corpus, rounds: int = 9) -> Iterator[tuple[str, list[Example]]]:

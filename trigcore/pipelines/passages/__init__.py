@@ -18,6 +18,7 @@ from trigcore.pipelines.passages.encoder import (
     JUDGE,
     TOKENIZER_FILE,
     Encoder,
+    Logits,
     load_tokenizer,
 )
 from trigcore.pipelines.passages.format1 import migrate
@@ -93,7 +94,7 @@ class PassagesPipeline:
             self._read_closer(readings, JUDGED, options, judging)
         return readings
 
-    def _screen_chapters(self, layout: Layout, workers: Workers) -> list[Floats]:
+    def _screen_chapters(self, layout: Layout, workers: Workers) -> list[Logits]:
         return workers.map(lambda cut: self._screen.logits(cut.words, cut.windows), layout.chapters)
 
     def _read_closer(

@@ -36,8 +36,10 @@ class Settings:
     @classmethod
     def from_manifest(cls, settings: Mapping[str, Any]) -> Self:
         own = {name: settings[name] for name in cls.__dataclass_fields__.keys() & settings}
-        efforts = {n: own[n] and Effort(**own[n]) for n in ("quick", "close", "doubtful")}
-        return cls(**own | efforts | {"edges": Edges(**own["edges"])})
+        for name in ("quick", "close", "doubtful"):
+            own[name] = own[name] and Effort(**own[name])
+        own["edges"] = Edges(**own["edges"])
+        return cls(**own)
 
 
 def at_odds(probability: float, share: float) -> float:
