@@ -21,7 +21,7 @@ def remembering_tagger(bundle: Bundle, work: Path) -> tuple[Tagger, PassagesPipe
     work.mkdir(parents=True, exist_ok=True)
     for name in (ENCODER, JUDGE):
         if graph_file(name, False) in bundle.hashes:
-            own = {file: each for file, each in bundle.hashes.items() if file.startswith(name)}
+            own = sorted(pair for pair in bundle.hashes.items() if pair[0].startswith(name))
             model = pipeline.judge if name == JUDGE else pipeline.encoder
             _remember(model, work / f"{name}-{fingerprint(own)}.sqlite")
     return tagger, pipeline
