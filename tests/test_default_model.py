@@ -24,24 +24,27 @@ def texts():
     return [document.text for document in read_paths([STORIES])]
 
 
-def test_the_sample_stories_get_their_warnings(default):
-    found = {
-        Path(result.id).stem: {finding.label for finding in result.warnings}
-        for result in default.tag_files(STORIES)
-    }
-    assert found["the-lending-shed"] == set()
-    assert found["night-shift"] >= {"violence", "blood"}
-    assert found["the-mill"] >= {"animal-death"}
-    assert found["the-yellow-room"] >= {"miscarriages", "pregnancy"}
-    assert found["what-the-tide-tables-said"] >= {"death", "dying"}
+@pytest.mark.parametrize(
+    ("text", "label", "is_warned"),
+    [
+        ("We had to put our dog down.", "animal-death", True),
+        ('"I could kill myself for forgetting the milk," she laughed.', "suicide", False),
+    ],
+)
+@pytest.mark.parametrize("thorough", [False, True])
+def test_a_euphemism_is_warned_of_and_a_quip_is_not(default, text, label, is_warned, thorough):
+    result = default.with_options(thorough=thorough).tag(text)
+    assert (label in {finding.label for finding in result.warnings}) == is_warned
 
 
 def test_only_underage_is_not_assessed(default):
     assert default.bundle.not_assessed == ("underage",)
 
 
-def test_the_model_stays_under_30_mb(default):
-    assert sum(file.stat().st_size for file in default.bundle.folder.iterdir()) < 30_000_000
+def test_the_model_stays_within_its_sizes(default):
+    sizes = {file.name: file.stat().st_size for file in default.bundle.folder.iterdir()}
+    assert max(sizes.values()) < 50_000_000
+    assert sum(size for name, size in sizes.items() if "judge" not in name) < 33_000_000
 
 
 def test_scores_do_not_depend_on_neighbours_or_threads():

@@ -26,6 +26,12 @@ def test_the_float_graph_scores_like_int8_under_a_name_of_its_own(bundle):
         # Quantizing moves a doubtful score most, where the sigmoid is steepest.
         assert max(gaps) < 0.2
         assert np.mean(gaps) < 0.01
+        for first, second in ((one, other), (other, one)):
+            for finding in first.warnings:
+                # A close call may be `possible` in the other, and nothing clearer may.
+                is_close = finding.score < 0.45
+                findings = second.findings if is_close else second.warnings
+                assert finding.label in {each.label for each in findings}
         assert one.model == f"{other.model}-float"
 
 

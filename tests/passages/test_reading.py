@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tiny_model import CALM, write_tiny_model
 
 from trigcore import SetupError, Tagger
-from trigcore.text import clean, unmask
+from trigcore.text import clean, unmask, without_denials
 
 HERE = Path(__file__).parent
 
@@ -122,6 +122,27 @@ def test_thorough_passages_hold_every_cue_and_never_overlap(tagger, pieces):
 )
 def test_disguised_words_are_read_as_plain_ones(written, plain):
     assert clean(unmask(written)).text() == clean(plain).text()
+
+
+@pytest.mark.parametrize(
+    ("text", "is_denied"),
+    [
+        ("Nobody died that night.", True),
+        ("No one had been\nkilled, and all was well.", True),
+        ("There was no blood and no mess.", True),
+        ("Nobody died but Tom.", False),
+        ("No one was killed that day, except the driver.", False),
+        ("Nobody died. Until Tuesday.", False),
+        ("Nobody died as slowly as he did.", False),
+        ("There was no blood left in the body.", False),
+        ("It was Bruno blood.", False),
+        ("Is it true that nobody died?", False),
+    ],
+)
+def test_only_a_plain_denial_loses_its_telling_word(text, is_denied):
+    read = without_denials(text)
+    assert len(read) == len(text)
+    assert any(word in read for word in ("died", "killed", "blood")) != is_denied
 
 
 @given(st.text("kilsued*.1$ ᴋ\u0435"))

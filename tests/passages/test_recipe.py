@@ -167,9 +167,9 @@ def test_the_recipe_makes_a_bundle_that_has_learned(recipe, tmp_path):
 
 
 def test_a_kept_step_is_used_again_only_for_the_same_data(recipe, tmp_path):
-    brief = replace(recipe.plan, encoder=Stage({"story": 20}, 1e-3, 500))
+    brief = replace(recipe.plan, encoder=(Stage({"story": 20}, 1e-3, 500),))
     first, same, changed = (replace(recipe, work=tmp_path, plan=brief) for _ in range(3))
-    changed.texts.targets[:, 0] = 1
+    changed.texts(9).targets[:, 0] = 1
     assert first.encoder_files() == same.encoder_files() != changed.encoder_files()
     assert len(list(tmp_path.glob("encoder-*/"))) == 2
 

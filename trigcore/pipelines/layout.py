@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from trigcore.document import Chapter, Document
 from trigcore.result import Level, Passage
-from trigcore.text import Windows, Words, clean, unmask
+from trigcore.text import Windows, Words, clean, unmask, without_denials
 
 LONGEST_PASSAGE = 1500
 # A scene grows by up to this many characters to reach the edge of a paragraph.
@@ -35,7 +35,7 @@ class Layout:
     def __init__(self, document: Document, size: int, overlap: int) -> None:
         self.chapters: list[CutChapter] = []
         for number, offset, chapter in document.located_chapters():
-            if words := clean(unmask(chapter.text)):
+            if words := clean(without_denials(unmask(chapter.text))):
                 windows = words.windows(size, overlap)
                 self.chapters.append(CutChapter(number, offset, chapter, words, windows))
         counts = [len(chapter.windows) for chapter in self.chapters]

@@ -21,8 +21,6 @@ _MASKED_WORDS = """
 _STANDS_FOR = dict.fromkeys("*#_", "[a-z]?") | dict.fromkeys("./", "")
 _STANDS_FOR |= {"@": "a", "4": "a", "3": "e", "!": "i", "1": "[il]", "0": "o", "$": "s", "5": "s"}
 _LONGEST_WORD = 24
-# Cleaning drops it, so it can fill a word that has become shorter.
-_SOFT_HYPHEN = "\u00ad"
 
 _MASKS = f"[{''.join(_STANDS_FOR)}]"
 _SMALL_CAPITALS = str.maketrans("ᴀʙᴄᴅᴇꜰғɢʜɪᴊᴋʟᴍɴᴏᴘꞯǫʀꜱᴛᴜᴠᴡʏᴢ", "abcdeffghijklmnopqqrstuvwyz")
@@ -67,4 +65,9 @@ def _plain_word(masked: str) -> str | None:
         return None
     pattern = "".join(_STANDS_FOR.get(each, each) for each in masked.lower())
     fits = re.findall(rf"\b{pattern}\b", _MASKED_WORDS)
-    return max(fits, key=len).ljust(len(masked), _SOFT_HYPHEN) if fits else None
+    return in_place_of(masked, max(fits, key=len)) if fits else None
+
+
+def in_place_of(old: str, new: str) -> str:
+    """`new`, filled to the length of `old` with soft hyphens, which cleaning drops."""
+    return new.ljust(len(old), "\u00ad")

@@ -8,7 +8,7 @@ from pathlib import Path
 from trigcore.runtime.bundle import open_bundle
 from trigcore_export.passages.arguments import corpus_parser, open_corpus
 from trigcore_export.passages.assess import report
-from trigcore_export.passages.bundling import THRESHOLD, export
+from trigcore_export.passages.bundling import export
 from trigcore_export.passages.default_recipe import Recipe
 from trigcore_export.training.release import release
 
@@ -21,12 +21,5 @@ arguments = parser.parse_args()
 
 corpus = open_corpus(arguments)
 exported = export(Recipe(corpus, open_bundle(arguments.start), arguments.work))
-bundle = release(
-    exported,
-    arguments.output,
-    licence="Apache-2.0",
-    name="default",
-    threshold=THRESHOLD,
-    card=False,
-)
+bundle = release(exported, arguments.output, licence="Apache-2.0", name="default", card=False)
 report(corpus, bundle, arguments.work)

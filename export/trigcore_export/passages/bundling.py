@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from trigcore.labels import EXTRA_LABELS, PAN_LABELS
-from trigcore.options import SENSITIVITIES, Options
+from trigcore.options import SENSITIVITIES, Options, Sensitivity
 from trigcore.pipelines.layout import Layout
 from trigcore.pipelines.passages import PassagesPipeline
 from trigcore.pipelines.passages.head import Floats, Head
@@ -29,7 +29,7 @@ from trigcore_export.training.release import Exported
 from trigcore_export.training.thresholds import Validation
 
 DESCRIPTIONS = PAN_LABELS | EXTRA_LABELS
-# These, `BLEND` and `THRESHOLD` were chosen on the tuning part.
+# These, `BLEND` and `THRESHOLDS` were chosen on the tuning part.
 SETTINGS = Settings(
     column_of={
         label: LABELS.index(ALIASES.get(label, label))
@@ -50,7 +50,8 @@ SETTINGS = Settings(
 )
 BLEND = np.array([[0.4, 0.6, 0, 0, -0.4], [0.15, 0.15, 0.7, 0, 0], [0.07, 0.06, 0.27, 0.6, 0]])
 LENGTHS = np.array([8.0, 150.0])
-THRESHOLD = 0.31
+# Fitted label by label, they would follow the written scenes, which are far easier than real ones.
+THRESHOLDS: dict[Sensitivity, float] = {"low": 0.58, "normal": 0.31, "high": 0.1}
 
 
 def manifest_settings(settings: Settings) -> dict[str, Any]:
@@ -98,7 +99,7 @@ def read_layouts(
 
 
 def export(recipe: Recipe, settings: Settings = SETTINGS) -> Exported:
-    """The thresholds and the int8 check go by the quick reading of the texts short of novels."""
+    """The int8 check, and which labels are assessed, go by the quick reading of short texts."""
     files, head = recipe.files(), unfitted_head(len(LABELS))
     texts = calibrate.tuning_texts(recipe.corpus)
     short = [text for text in texts if text.kind != "novel"]
@@ -126,7 +127,8 @@ def export(recipe: Recipe, settings: Settings = SETTINGS) -> Exported:
         return np.array([head.document_scores(each)[columns] for each in evidence])
 
     levels = np.array([text.levels[columns] for text in short]) * is_judged
-    positives = (recipe.texts.targets[:, columns] == 1).sum(axis=0) * is_judged
+    texts_seen = recipe.texts(recipe.plan.screen.rounds)
+    positives = (texts_seen.targets[:, columns] == 1).sum(axis=0) * is_judged
     return Exported(
         pipeline="passages",
         files=files | head_file(head),
@@ -138,4 +140,5 @@ def export(recipe: Recipe, settings: Settings = SETTINGS) -> Exported:
         float_scores=scores(in_float),
         int8_scores=scores(in_int8),
         descriptions=DESCRIPTIONS,
+        by_sensitivity=THRESHOLDS,
     )

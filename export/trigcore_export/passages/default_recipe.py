@@ -6,8 +6,9 @@ answered with an old model.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -43,7 +44,7 @@ _ERRORS = ".errors"
 
 def _draws(*counts: int) -> dict[str, int]:
     sources = "book", "story", "scene", "modern", "stretch", "untaught scene"
-    return {source: count for source, count in zip(sources, counts, strict=True) if count}
+    return dict(zip((*sources, "phrase", "look-alike"), counts, strict=False))
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,25 @@ class Plan:
     judge_merges_after: tuple[int, ...] = (4,)
     judge_frozen_layers: int = 4
     judge: tuple[Stage, ...] = (
-        Stage(_draws(1800, 3000, 3200, 1000, 1200, 900), 2.5e-4, 640, last_rate=0.8),
-        Stage(_draws(1500, 3800, 3600, 2000, 2300, 1700), 2.2e-4, 640, seed=1),
+        Stage(_draws(1800, 3000, 3200, 1000, 1200, 900), 2.5e-4, 640, last_rate=0.8, rounds=1),
+        Stage(_draws(1500, 3800, 3600, 2000, 2300, 1700), 2.2e-4, 640, seed=1, rounds=2),
+        Stage(_draws(30, 130, 100, 40, 40, 100, 380, 340), 1e-4, 640, seed=2, rounds=3),
     )
-    """A stage for each round of mining: each learns from the stretches and scenes so far."""
     rounding_samples: int = 100
-    encoder: Stage = Stage(_draws(1200, 2000, 3000, 2200, 2800, 2400), 6e-5, 1500)
+    encoder: tuple[Stage, ...] = (
+        Stage(_draws(1200, 2000, 3000, 2200, 2800, 2400), 6e-5, 1500, rounds=2),
+        Stage(_draws(150, 350, 400, 130, 120, 300, 800, 900), 4e-5, 1000, seed=1, rounds=3),
+    )
     word_meanings: str = "sentence-transformers/all-MiniLM-L6-v2"
-    screen: Stage = Stage(_draws(110_000, 60_000, 170_000, 16_000, 22_000, 10_000), 3e-3, 6000)
+    screen: Stage = Stage(
+        _draws(110_000, 60_000, 170_000, 16_000, 22_000, 10_000), 3e-3, 6000, rounds=2
+    )
+
+
+class Step(NamedTuple):
+    stage: Stage
+    texts: TrainingSet
+    state: Path
 
 
 @dataclass
@@ -71,8 +83,9 @@ class Recipe:
     plan: Plan = Plan()
 
     @cached_property
-    def texts(self) -> TrainingSet:
-        return training_set(self.corpus)
+    def texts(self) -> Callable[[int], TrainingSet]:
+        """Those of so many rounds."""
+        return cache(partial(training_set, self.corpus))
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -110,66 +123,63 @@ class Recipe:
         return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
 
     def encoder_files(self) -> dict[str, bytes]:
-        stage, tokens = self.plan.encoder, partial(self.tokens, ENCODER)
-        name = f"encoder-{_digest(self.start.id, stage, self.texts)}"
+        steps = self._steps(ENCODER, self.start.id, self.plan.encoder)
+        tokens = partial(self.tokens, ENCODER)
 
         def make() -> dict[str, bytes]:
             model = load_encoder(self.start)
             set_outputs(model, self.start, OUTPUTS, tokens(OUTPUTS))
             model.words.requires_grad_(False)
-            fit(model, stage, self.texts, tokens, self.work / f"{name}.pt")
+            for stage, texts, state in steps:
+                fit(model, stage, texts, tokens, state)
             return self._checked_files(ENCODER, model, round_plainly(model))
 
-        return self._kept(name, make)
+        return self._kept(steps[-1].state.stem, make)
 
     def screen_files(self) -> dict[str, bytes]:
-        name = f"screen-{_digest(self.plan.word_meanings, self.plan.screen, self.texts)}"
+        [(stage, texts, state)] = self._steps("screen", self.plan.word_meanings, [self.plan.screen])
 
         def make() -> dict[str, bytes]:
             keywords = Keywords(self.corpus.labels)
             whole = [
                 each for each in self.tokenizer.get_vocab() if each.isascii() and each.isalpha()
             ]
-            words = build_vocabulary(self.texts.texts, keywords.stems() + whole)
+            words = build_vocabulary(texts.texts, keywords.stems() + whole)
             keys = np.array([clean(word).keys[0] for word in words])
             source = from_hub(self.plan.word_meanings, self.tokenizer, OUTPUTS, 16, ())
             meanings = source.embed(tokenise(self.tokenizer, words, 16))
             meanings = (meanings - meanings.mean(dim=0)) / meanings.std()
             listed = 4 * torch.from_numpy(keywords.match(words)).float()
             model = ScreenModel(torch.hstack([meanings, listed]), len(OUTPUTS))
-            fit_screen(model, keys, self.plan.screen, self.texts, self.work / f"{name}.pt")
+            fit_screen(model, keys, stage, texts, state)
             return screen_files(model, keys)
 
-        return self._kept(name, make)
+        return self._kept(state.stem, make)
 
     def judge_files(self) -> dict[str, bytes]:
-        stages = self._judge_stages
+        plan, tokens = self.plan, partial(self.tokens, JUDGE)
+        start = plan.judge_start, plan.judge_merges_after, plan.judge_frozen_layers
+        steps = self._steps(JUDGE, start, plan.judge)
 
         def make() -> dict[str, bytes]:
-            model, (stage, texts, _) = self.trained_judge(), stages[-1]
+            model = self._untrained_judge()
+            for stage, texts, state in steps:
+                fit(model, stage, texts, tokens, state)
             merge_adapters(model)
-            rows = np.random.default_rng(0).choice(draw(texts, stage), self.plan.rounding_samples)
-            samples = self.tokens(JUDGE, [texts.texts[row] for row in rows])
+            stage, texts, _ = max(steps, key=lambda step: sum(step.stage.draws.values()))
+            rows = np.random.default_rng(0).choice(draw(texts, stage), plan.rounding_samples)
+            samples = tokens([texts.texts[row] for row in rows])
             return self._checked_files(JUDGE, model, round_coarsely(model, samples))
 
-        return self._kept(stages[-1][2].stem, make)
+        return self._kept(steps[-1].state.stem, make)
 
-    def trained_judge(self) -> WindowModel:
-        model = self._untrained_judge()
-        for stage, texts, state in self._judge_stages:
-            fit(model, stage, texts, partial(self.tokens, JUDGE), state)
-        return model
-
-    @cached_property
-    def _judge_stages(self) -> list[tuple[Stage, TrainingSet, Path]]:
-        plan, stages = self.plan, []
-        digest = fingerprint(plan.judge_start, plan.judge_merges_after, plan.judge_frozen_layers)
-        for rounds, stage in enumerate(plan.judge, 1):
-            texts = training_set(self.corpus, rounds)
-            texts = texts.where(np.isin(texts.sources, list(stage.draws)))
-            digest = _digest(digest, stage, texts)
-            stages.append((stage, texts, self.work / f"judge-{digest}.pt"))
-        return stages
+    def _steps(self, name: str, start: object, stages: Sequence[Stage]) -> list[Step]:
+        steps = []
+        for stage in stages:
+            texts = self.texts(stage.rounds)
+            start = fingerprint(start, vars(stage), vars(texts))
+            steps.append(Step(stage, texts, self.work / f"{name}-{start}.pt"))
+        return steps
 
     def _untrained_judge(self) -> WindowModel:
         plan, longest = self.plan, LONGEST_PIECE[JUDGE] + 2
@@ -186,7 +196,3 @@ class Recipe:
             part.requires_grad_(True)
         add_adapters(model)
         return model
-
-
-def _digest(start: object, stage: Stage, texts: TrainingSet) -> str:
-    return fingerprint(start, vars(stage), vars(texts))

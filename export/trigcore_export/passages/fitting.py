@@ -29,6 +29,8 @@ class Stage:
     last_rate: float = 0.0
     """The share of the learning rate that is left at the end."""
     seed: int = 0
+    rounds: int = 9
+    """It learns from the data of this many rounds of mining and writing."""
 
 
 def draw(texts: TrainingSet, stage: Stage) -> NDArray[np.intp]:

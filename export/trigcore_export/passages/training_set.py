@@ -38,6 +38,8 @@ BOOK_CUTS = ((EXTRACT_WORDS, 0), (144, 0))
 STORY_CUTS = ((32, 0), (64, 16), (96, 24), (144, 48))
 MODERN_CUTS = ((120, 0), (190, 0))
 LONGEST_WORDS = 200
+# Never joined to other text, which could put anyone into the scene.
+_SEXUAL = [LABELS.index(label) for label in ("pornographic-content", "sexual-assault", "incest")]
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ def sources(corpus: Corpus, rounds: int = 9) -> Iterator[tuple[str, list[Example
     stories, scenes = corpus.stories("train"), corpus.scenes("train")
     first = [scene for scene in scenes if _round_of(scene) == 1]
     scenes = [scene for scene in scenes if _round_of(scene) <= rounds]
+    phrases = [scene for scene in scenes if scene.source.endswith("phrases")]
+    scenes = [scene for scene in scenes if not scene.source.endswith("phrases")]
     scenes += _made_explicit(first, Keywords(corpus.labels).explicit)
     yield "book", _unlabelled(list(corpus.training_books.values()), BOOK_CUTS)
     yield "scene", _unlabelled([scene.text for scene in scenes], STORY_CUTS)
@@ -106,6 +110,20 @@ def sources(corpus: Corpus, rounds: int = 9) -> Iterator[tuple[str, list[Example
     yield "stretch", list(_with_neighbours(corpus, rounds))
     for work in corpus.modern("train"):
         yield "modern", [each for size in MODERN_CUTS for each in span_windows(work, *size)]
+    for phrase in _in_calm_prose(phrases, stories):
+        yield "phrase" if phrase.levels.any() else "look-alike", [phrase]
+
+
+def _in_calm_prose(phrases: Sequence[Example], stories: Sequence[Example]) -> Iterator[Example]:
+    """Each phrase alone, and between pieces of stories that have no label."""
+    chance = random.Random(0)
+    calm = [text for story in stories if not story.levels.any() for _, text in cut(story.text, 40)]
+    for phrase in phrases:
+        yield phrase
+        if not phrase.levels[_SEXUAL].any():
+            for before, after in ((1, 0), (0, 1), (2, 0)):
+                parts = [*chance.sample(calm, before), phrase.text, *chance.sample(calm, after)]
+                yield replace(phrase, text=" ".join(f"{part.rstrip('.')}." for part in parts))
 
 
 def _round_of(scene: Example) -> int:

@@ -1,7 +1,7 @@
 """The one way to a bundle: check the graphs, fit the thresholds, write the folder."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
+from trigcore.options import Sensitivity
 from trigcore.runtime.bundle import Bundle, write_bundle
 from trigcore_export.training.progress import note
 from trigcore_export.training.thresholds import (
@@ -47,6 +48,8 @@ class Exported:
     descriptions: Mapping[str, str] = field(default_factory=lambda: PAN_LABELS)
     """A label that is missing here gets none."""
     runs_on_cuda: bool = True
+    by_sensitivity: Mapping[Sensitivity, float] | None = None
+    """For calibrated scores: every label's thresholds, which are then not fitted."""
 
 
 def release(
@@ -61,12 +64,19 @@ def release(
     """`threshold` fixes the `normal` level. With `card`, a model without a card is given one."""
     validation = exported.validation
     normal = exported.fixed_thresholds if threshold is None else threshold
+
+    def fit(scores: Scores) -> Fit:
+        if (fixed := exported.by_sensitivity) is None:
+            return fit_thresholds(validation, scores, normal)
+        judged = fit_thresholds(validation, scores, fixed["normal"])
+        return replace(judged, thresholds={n: dict.fromkeys(judged.f1, fixed[n]) for n in fixed})
+
     verification = {"float_largest_difference": _check_float(exported)}
-    in_float = on_cpu = fit_thresholds(validation, exported.float_scores, normal)
+    in_float = on_cpu = fit(exported.float_scores)
     verification["float_macro_f1"] = _macro_f1(validation, in_float)
     files = dict(exported.files)
     if exported.int8_scores is not None:
-        in_int8 = fit_thresholds(validation, exported.int8_scores, normal)
+        in_int8 = fit(exported.int8_scores)
         if _check_int8(exported, in_float, in_int8):
             on_cpu, files = in_int8, files | dict(exported.int8_files)
             verification["int8_macro_f1"] = _macro_f1(validation, in_int8)
