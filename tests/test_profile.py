@@ -293,3 +293,12 @@ def test_the_docs_examples_work(profile_path, pytestconfig, tiny_model, monkeypa
 
 def test_version(run):
     assert run("--version") == f"trigcore {__version__}\n"
+
+
+def test_without_a_home_folder_there_is_no_profile(monkeypatch):
+    def homeless(*_, **__):
+        raise RuntimeError("Could not determine home directory.")
+
+    monkeypatch.delenv("TRIGCORE_PROFILE")
+    monkeypatch.setattr("platformdirs.user_config_path", homeless)
+    assert Profile.load() == Profile()

@@ -76,7 +76,10 @@ class Profile:
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> "Profile":
         """Reads `path`, which must exist, or else the reader's usual file, which need not."""
-        file = usual_path() if path is None else Path(path)
+        try:
+            file = usual_path() if path is None else Path(path)
+        except RuntimeError:  # there is no home folder, as in some sandboxes, and so no profile
+            return cls()
         return parse_profile(read_text(file, may_be_absent=path is None), file)
 
 
