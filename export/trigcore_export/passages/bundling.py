@@ -44,14 +44,14 @@ SETTINGS = Settings(
     close=Effort(floor=-5.0),
     doubtful=Effort(floor=-3.5, ceiling=2.5, windows=8, long_from=600),
     edges=Edges(floor=-2.5, gap=4, margin=1),
-    possible_odds=0.26,
-    passage_odds=0.3,
+    possible_odds=0.24,
+    passage_odds=0.28,
     fewest_windows=4,
 )
 BLEND = np.array([[0.4, 0.6, 0, 0, -0.4], [0.15, 0.15, 0.7, 0, 0], [0.07, 0.06, 0.27, 0.6, 0]])
 LENGTHS = np.array([8.0, 150.0])
 # Fitted label by label, they would follow the written scenes, which are far easier than real ones.
-THRESHOLDS: dict[Sensitivity, float] = {"low": 0.58, "normal": 0.31, "high": 0.1}
+THRESHOLDS: dict[Sensitivity, float] = {"low": 0.58, "normal": 0.33, "high": 0.1}
 
 
 def manifest_settings(settings: Settings) -> dict[str, Any]:
