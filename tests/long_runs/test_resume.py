@@ -56,7 +56,9 @@ def test_a_run_made_without_resume_goes_on_from_any_byte(tag, resume, shelf, out
         done = [json.loads(line)["status"] for line in lines]
         assert len(tagged) == 8 - done.count("ok")
         assert run.returncode == 1
-        assert run.stderr.startswith("8 texts assessed, 4 with warnings, 1 NOT assessed.")
+        assert run.stderr.startswith(
+            "8 texts assessed, 5 with warnings, 2 more with possible ones, 1 NOT assessed."
+        )
 
 
 def test_only_what_is_new_changed_or_mended_is_tagged(resume, uninterrupted, shelf, out, tagged):

@@ -143,7 +143,7 @@ def recipe(corpus, pretrained, start, tmp_path_factory):
         1,
         (stage,),
         20,
-        stage,
+        (stage,),
         pretrained["Bert"],
         stage,
     )

@@ -82,12 +82,12 @@ def _choose(start: Start, reading: Reading, targets: Targets) -> tuple[list[rang
         start.head.evidence(reading.logits, reading.depth),
         start.settings.encoder_reach,
     )
-    quick = start.settings.quick
+    quick, fewest = start.settings.quick, start.settings.fewest_windows
     taught = Effort(quick.floor, windows=TEACHING_WINDOWS)
     where_positive = np.where(targets == POSITIVE, evidence, -np.inf)
     return (
-        reading.choose(evidence, quick.limits(*evidence.shape), reach, everything=False),
-        reading.choose(where_positive, taught.limits(*evidence.shape), reach, everything=False),
+        reading.choose(evidence, quick.limits(*evidence.shape), reach, fewest),
+        reading.choose(where_positive, taught.limits(*evidence.shape), reach, fewest=0),
     )
 
 
