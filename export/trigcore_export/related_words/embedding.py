@@ -39,7 +39,7 @@ def _encode(words: list[str], encoder: str) -> dict[str, NDArray[np.float16]]:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    tokens = AutoTokenizer.from_pretrained(encoder)(words)["input_ids"]
+    tokens = AutoTokenizer.from_pretrained(encoder)(words)["input_ids"]  # type: ignore[no-untyped-call]
     model = AutoModel.from_pretrained(encoder).eval()
     vectors: dict[str, NDArray[np.float16]] = {}
     # A batch holds words of one length, so there is no padding to mask.
