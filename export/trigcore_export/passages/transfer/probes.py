@@ -91,8 +91,8 @@ def fit_probes(
     def loss_at(_: int) -> Tensor:
         odds = totals((logits() + offsets).clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()) + ~counted
         misfit: Tensor = (worth * softplus(signs * odds.log())).sum()
-        logits: Tensor = (misfit + torch.cat(moves, dim=1).square().sum() / 2) / (labels * models)
-        return logits
+        loss: Tensor = (misfit + torch.cat(moves, dim=1).square().sum() / 2) / (labels * models)
+        return loss
 
     groups = [{"params": moves[::2]}, {"params": moves[1], "lr": 2 * LEARNING_RATE / width**0.5}]
     optimizer = torch.optim.Adam(groups, LEARNING_RATE, betas=(0.8, 0.95))
