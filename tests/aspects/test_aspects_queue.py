@@ -3,7 +3,7 @@ import io
 from dataclasses import replace
 
 import pytest
-from selectolax.lexbor import LexborHTMLParser
+from lxml.html import document_fromstring
 
 from trigcore.reports import write_report
 from trigcore.reports.stored import without_quotes
@@ -38,22 +38,26 @@ def report(format, results):
 
 
 def test_the_page_lists_posts_by_verdict_gravest_first():
-    page = LexborHTMLParser(report("html", POSTS))
-    listed = [(part.id, [n.text() for n in part.css(".id")]) for part in page.css("details")]
+    page = document_fromstring(report("html", POSTS))
+    listed = [
+        (part.get("id"), [name.text_content() for name in part.find_class("id")])
+        for part in page.iter("details")
+    ]
     assert listed == [
         ("dangerous", ["<call>", "aspects"]),
         ("hate", ["hate"]),
         ("unjudged", ["foreign", "half"]),
         ("neither", ["calm"]),
     ]
-    assert "6 posts" in page.css_first("footer").text()
+    assert "6 posts" in page.find(".//footer").text_content()
 
 
 def test_a_post_stays_text_and_its_telling_word_is_marked_once():
-    page = LexborHTMLParser(report("html", [CALL]))
-    assert page.css_first("blockquote").text() == TEXT.replace("\n", "")
-    assert [mark.text() for mark in page.css("mark.call")] == ["bunuh"]
-    assert not page.css("script, blockquote b")
+    page = document_fromstring(report("html", [CALL]))
+    assert page.find(".//blockquote").text_content() == TEXT.replace("\n", "")
+    marks = [mark.text_content() for mark in page.iter("mark") if "call" in mark.classes]
+    assert marks == ["bunuh"]
+    assert not page.xpath("//script | //blockquote//b")
 
 
 def test_the_csv_holds_the_post_and_never_a_formula():
@@ -74,8 +78,8 @@ def test_a_stopped_run_shows_what_it_found_and_has_no_footer():
     stream = io.StringIO()
     with pytest.raises(KeyboardInterrupt):
         write_report("html", stopped(), stream)
-    page = LexborHTMLParser(stream.getvalue())
-    assert (len(page.css("article")), page.css("footer")) == (len(POSTS), [])
+    page = document_fromstring(stream.getvalue())
+    assert (len(page.xpath("//article")), page.xpath("//footer")) == (len(POSTS), [])
 
 
 def test_a_later_run_can_read_the_page_back():
