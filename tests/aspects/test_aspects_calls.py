@@ -113,7 +113,7 @@ def test_the_finder_trains_and_its_graphs_agree_with_it(tmp_path):
     exported = CallFinder(trained.vocabulary, written, real, 1).add_to(export(trained), tuning)
     bundle = release(exported, tmp_path / "model", licence="MIT")  # it compares the graphs
     assert bundle.thresholds["normal"] == pytest.approx(
-        {label: exported.fixed_thresholds[label] for label in bundle.assessed}
+        {label: exported.fixed_thresholds["normal"][label] for label in bundle.assessed}
     )
     assert "call-to-violence" in bundle.assessed
     assert Tagger(bundle.folder).tag(tuning[0].text).verdict.score > 1

@@ -36,9 +36,9 @@ def released(tmp_path):
         float_scores=RIGHT,
     )
 
-    def run(threshold=None, card=True, **changes):
+    def run(card=True, **changes):
         changed = replace(exported, **changes)
-        return release(changed, tmp_path / "model", licence="MIT", threshold=threshold, card=card)
+        return release(changed, tmp_path / "model", licence="MIT", card=card)
 
     return run
 
@@ -98,7 +98,7 @@ def test_release_verifies_the_graphs(released, tmp_path):
     with pytest.raises(SetupError, match="in int8"):
         released(int8_scores=1 - RIGHT)
     with pytest.raises(SetupError, match="No label reaches"):
-        released(threshold=0.9)
+        released(fixed_thresholds={"normal": {"a": 0.9, "b": 0.9}})
     with pytest.raises(SetupError, match="No label reaches"):
         released(validation=validation(TRUTH, [3, 3]))
     assert not (tmp_path / "model").exists()
@@ -108,6 +108,15 @@ def test_release_verifies_the_graphs(released, tmp_path):
     assert bundle.thresholds["normal"]["a"] == pytest.approx(0.25)
     assert bundle.in_float().thresholds["normal"]["a"] == pytest.approx(0.5)
     assert bundle.settings["window"] == 9
+
+
+def test_thresholds_are_fitted_unless_they_are_fixed(released):
+    fixed = {"low": {"a": 0.6}, "normal": {"a": 0.3, "b": 0.7}, "high": {"a": 0.1}}
+    assert released(fixed_thresholds=fixed).thresholds == {
+        "low": {"a": 0.6, "b": 0.7},
+        "normal": {"a": 0.3, "b": 0.7},
+        "high": {"a": 0.1, "b": 0.5},
+    }
 
 
 def test_a_model_has_its_own_card_a_written_one_or_none(released):

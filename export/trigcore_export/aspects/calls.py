@@ -96,7 +96,9 @@ class CallFinder:
             ),
             float_scores=block_diag(aspects.float_scores, scores[:, None]),
             float_errors=np.append(aspects.float_errors, errors),
-            fixed_thresholds={**aspects.fixed_thresholds, CALL_TO_VIOLENCE: normal},
+            fixed_thresholds={
+                "normal": {**aspects.fixed_thresholds["normal"], CALL_TO_VIOLENCE: normal}
+            },
             descriptions={**aspects.descriptions, CALL_TO_VIOLENCE: CALL},
         )
 

@@ -89,7 +89,7 @@ def export(trained: Trained) -> Exported:
         validation=aspects.validation,
         float_errors=np.hstack([gate_errors, errors]),
         float_scores=aspects.validation_scores,
-        fixed_thresholds=aspects.fixed,
+        fixed_thresholds={"normal": aspects.fixed},
         descriptions=ASPECTS,
         runs_on_cuda=False,
     )

@@ -59,7 +59,7 @@ class Scorer:
         self.validation_scores[:, kept] = expit(margins * self._slopes + self._offsets)
         best = map(best_threshold, targets.T, self.validation_scores[:, kept].T)
         self.fixed = dict(zip(self.learnt, best, strict=True)) if even else {}
-        self.fit = fit_thresholds(self.validation, self.validation_scores, self.fixed)
+        self.fit = fit_thresholds(self.validation, self.validation_scores, {"normal": self.fixed})
 
     def scores(self, rows: csr_matrix) -> Floats:
         """A column for each label in `learnt`."""

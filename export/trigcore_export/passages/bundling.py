@@ -140,5 +140,5 @@ def export(recipe: Recipe, settings: Settings = SETTINGS) -> Exported:
         float_scores=scores(in_float),
         int8_scores=scores(in_int8),
         descriptions=DESCRIPTIONS,
-        by_sensitivity=THRESHOLDS,
+        fixed_thresholds={name: dict.fromkeys(DESCRIPTIONS, at) for name, at in THRESHOLDS.items()},
     )

@@ -1,7 +1,7 @@
 """The one way to a bundle: check the graphs, fit the thresholds, write the folder."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from trigcore.errors import SetupError
 from trigcore.labels import PAN_LABELS
-from trigcore.options import Sensitivity
-from trigcore.runtime.bundle import Bundle, write_bundle
+from trigcore.runtime.bundle import Bundle, Thresholds, write_bundle
 from trigcore_export.training.progress import note
 from trigcore_export.training.thresholds import (
     LEAST_F1,
@@ -43,13 +42,11 @@ class Exported:
     """None if there is no int8 graph."""
     int8_files: Mapping[str, bytes] = field(default_factory=dict)
     """Left out if int8 loses too much, for a pipeline that can then run in float on the CPU."""
-    fixed_thresholds: Mapping[str, float] = field(default_factory=dict)
-    """The `normal` thresholds that the pipeline chose itself."""
+    fixed_thresholds: Thresholds = field(default_factory=dict)
+    """By sensitivity and label. Those that are missing here are fitted."""
     descriptions: Mapping[str, str] = field(default_factory=lambda: PAN_LABELS)
     """A label that is missing here gets none."""
     runs_on_cuda: bool = True
-    by_sensitivity: Mapping[Sensitivity, float] | None = None
-    """For calibrated scores: every label's thresholds, which are then not fitted."""
 
 
 def release(
@@ -58,25 +55,16 @@ def release(
     *,
     licence: str,
     name: str | None = None,
-    threshold: float | None = None,
     card: bool = True,
 ) -> Bundle:
-    """`threshold` fixes the `normal` level. With `card`, a model without a card is given one."""
-    validation = exported.validation
-    normal = exported.fixed_thresholds if threshold is None else threshold
-
-    def fit(scores: Scores) -> Fit:
-        if (fixed := exported.by_sensitivity) is None:
-            return fit_thresholds(validation, scores, normal)
-        judged = fit_thresholds(validation, scores, fixed["normal"])
-        return replace(judged, thresholds={n: dict.fromkeys(judged.f1, fixed[n]) for n in fixed})
-
+    """With `card`, a model without a card is given one."""
+    validation, fixed = exported.validation, exported.fixed_thresholds
     verification = {"float_largest_difference": _check_float(exported)}
-    in_float = on_cpu = fit(exported.float_scores)
+    in_float = on_cpu = fit_thresholds(validation, exported.float_scores, fixed)
     verification["float_macro_f1"] = _macro_f1(validation, in_float)
     files = dict(exported.files)
     if exported.int8_scores is not None:
-        in_int8 = fit(exported.int8_scores)
+        in_int8 = fit_thresholds(validation, exported.int8_scores, fixed)
         if _check_int8(exported, in_float, in_int8):
             on_cpu, files = in_int8, files | dict(exported.int8_files)
             verification["int8_macro_f1"] = _macro_f1(validation, in_int8)

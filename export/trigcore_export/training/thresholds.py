@@ -1,6 +1,6 @@
 """Each label's thresholds, and whether it is assessed at all. Both are decided on validation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -83,12 +83,10 @@ class Fit:
         }
 
 
-def fit_thresholds(
-    validation: Validation, scores: Scores, normal: float | Mapping[str, float] | None = None
-) -> Fit:
-    """The thresholds with the best F-scores.
+def fit_thresholds(validation: Validation, scores: Scores, fixed: Thresholds | None = None) -> Fit:
+    """The thresholds with the best F-scores, apart from those in `fixed`.
 
-    `normal` fixes that level, for every label or for those it names, and bounds the others.
+    `low` is never below `normal`, and `high` never above it.
 
     With a handful of positives, the best threshold by the truth alone follows single works. So
     each work counts as a blend of its truth and its calibrated score, and the more positives a
@@ -108,8 +106,8 @@ def fit_thresholds(
             level: best_threshold(blend[cells], scores[cells], weight)
             for level, weight in RECALL_WEIGHTS.items()
         }
-        fixed = normal.get(label) if isinstance(normal, Mapping) else normal
-        middle = best["normal"] if fixed is None else fixed
+        best |= {level: own[label] for level, own in (fixed or {}).items() if label in own}
+        middle = best["normal"]
         thresholds["low"][label] = max(best["low"], middle)
         thresholds["normal"][label] = middle
         thresholds["high"][label] = min(best["high"], middle)

@@ -1,6 +1,7 @@
 """What the training commands share."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -104,7 +105,10 @@ def write_model(
     from trigcore.evaluation import FEWEST_POSITIVES
     from trigcore_export.training.release import release
 
-    bundle = release(exported, output, licence=licence, threshold=threshold)
+    if threshold is not None:
+        normal = dict.fromkeys(exported.validation.labels, threshold)
+        exported = replace(exported, fixed_thresholds={"normal": normal})
+    bundle = release(exported, output, licence=licence)
     for name, figure in bundle.settings["verification"].items():
         say(f"{name.replace('_', ' '):28}  {figure:.4g}")
     if bundle.not_assessed:
