@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from trigcore.errors import SetupError
-from trigcore.frontends.cli.common import DeviceOption, Models, Thorough, Threads
+from trigcore.frontends.cli.common import DeviceOption, Models, TableOrJson, Thorough, Threads
 from trigcore.reports.terminal import counted, printable
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def bench(
         list[str] | None,
         typer.Argument(metavar="[PATH]...", help="Texts to time. Without any, built-in works."),
     ] = None,
-    format: Annotated[Literal["table", "json"], typer.Option(help="How to print.")] = "table",
+    format: TableOrJson = "table",
     thorough: Thorough = False,
     models: Models = None,
     threads: Threads = None,

@@ -10,6 +10,7 @@ import typer
 
 from trigcore.errors import SetupError
 from trigcore.options import Sensitivity, description_of
+from trigcore.reports import Format
 from trigcore.reports.terminal import printable
 
 if TYPE_CHECKING:
@@ -44,10 +45,12 @@ Thorough = Annotated[bool, typer.Option("--thorough", help=description_of("thoro
 Quotes = Annotated[bool, typer.Option("--quotes", help=description_of("quotes"))]
 SensitivityOption = Annotated[Sensitivity, typer.Option(help=description_of("sensitivity"))]
 Avoid = Annotated[list[str] | None, typer.Option(metavar="A,B", help=description_of("avoid"))]
-Topics = Annotated[
-    list[str] | None,
-    typer.Option("--topic", metavar="NAME", help=f"{description_of('topics')} Repeatable."),
+TableOrJson = Annotated[Literal["table", "json"], typer.Option(help="How to print.")]
+ReportFormat = Annotated[
+    Format | None,
+    typer.Option(show_default="as --output ends, or table", help="How to write the results."),
 ]
+ReportFile = Annotated[Path | None, typer.Option(help="Write to this file.")]
 TextColumn = Annotated[str | None, typer.Option(help="The corpus column that holds the text.")]
 IdColumn = Annotated[str | None, typer.Option(help="The corpus column that names each row.")]
 

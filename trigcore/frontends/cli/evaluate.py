@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -18,6 +18,7 @@ from trigcore.frontends.cli.common import (
     IdColumn,
     Models,
     SensitivityOption,
+    TableOrJson,
     TextColumn,
     Thorough,
     Threads,
@@ -28,7 +29,7 @@ from trigcore.frontends.cli.common import (
 
 def evaluate(
     works: Annotated[Path, typer.Argument(help="Labelled works: JSONL or CSV.")],
-    format: Annotated[Literal["table", "json"], typer.Option(help="How to print.")] = "table",
+    format: TableOrJson = "table",
     plot: Annotated[
         Path | None, typer.Option(help="Draw precision against recall in this PNG or SVG file.")
     ] = None,

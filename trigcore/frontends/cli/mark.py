@@ -7,60 +7,32 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from trigcore.errors import SetupError
-from trigcore.frontends.cli.common import (
-    INCOMPLETE,
-    Avoid,
-    DeviceOption,
-    Models,
-    NoProfile,
-    ProfileFile,
-    SensitivityOption,
-    Thorough,
-    Threads,
-    Topics,
-    load_profile,
-    progress_bar,
-    say,
-    split_labels,
-)
+from trigcore.frontends.cli.common import INCOMPLETE, progress_bar, say
+from trigcore.frontends.cli.groups import with_groups
+from trigcore.frontends.cli.reading import ReadingOptions
 from trigcore.frontends.cli.words import warn_of_doubts
-from trigcore.options import Options, Topic
 from trigcore.reports.terminal import counted
 
 if TYPE_CHECKING:
     from trigcore.runs.marking import MarkedBook
 
 
+@with_groups
 def mark(
     book: Annotated[Path, typer.Argument(metavar="BOOK", help="A book, or a folder of books.")],
     output: Annotated[Path, typer.Option(help="The EPUB to write, or a folder for the copies.")],
-    avoid: Avoid = None,
-    topics: Topics = None,
+    reading: ReadingOptions,
     cut: Annotated[bool, typer.Option("--cut", help="Leave the scenes out.")] = False,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace a file that is no copy of the same book.")
     ] = False,
-    sensitivity: SensitivityOption = "normal",
-    thorough: Thorough = False,
-    profile: ProfileFile = None,
-    no_profile: NoProfile = False,
-    models: Models = None,
-    threads: Threads = None,
-    device: DeviceOption = "auto",
 ) -> None:
     """Copy a book as an EPUB with a notice before each scene of your topics."""
     from trigcore.readers.epub_folders import is_unpacked_epub
     from trigcore.runs.marking import mark_book
-    from trigcore.tagger import Tagger
 
     is_folder = book.is_dir() and not is_unpacked_epub(book)
-    own_topics = tuple(map(Topic, topics or ()))
-    options = Options(sensitivity, tuple(split_labels(avoid or ())), own_topics, thorough)
-    reader = load_profile(profile, no_profile)
-    tagger = Tagger(
-        models or "default", **vars(options), profile=reader, threads=threads, device=device
-    )
-
+    tagger = reading.load_tagger()
     warn_of_doubts(tagger.options.topics)
 
     def mark_one(source: Path, copy: Path) -> bool:

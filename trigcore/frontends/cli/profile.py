@@ -3,13 +3,14 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from trigcore.errors import SetupError
-from trigcore.frontends.cli.common import Models, ProfileFile, say, split_labels
+from trigcore.frontends.cli.common import Models, ProfileFile, TableOrJson, say, split_labels
 from trigcore.reports.terminal import printable
+from trigcore.result import Level
 
 if TYPE_CHECKING:
     from trigcore.frontends.cli.scenes import Book
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Show and change your topics and corrections.", no_args_is_help=True)
 
-Level = Literal["minor", "moderate", "graphic"]
 Minds = Annotated[Level, typer.Option(help="The lowest level that you mind.")]
 Words = Annotated[list[str] | None, typer.Option(metavar="A,B", help="More words to search for.")]
 Excluded = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Words to leave out.")]
@@ -35,7 +35,7 @@ Span = Annotated[str | None, typer.Option(metavar="START-END", help="A passage's
 
 @app.command()
 def show(
-    format: Annotated[Literal["table", "json"], typer.Option(help="How to print.")] = "table",
+    format: TableOrJson = "table",
     profile: ProfileFile = None,
 ) -> None:
     """Print your profile, and where it is."""

@@ -13,12 +13,14 @@ from trigcore.frontends.cli.common import (
     Avoid,
     NoProfile,
     ProfileFile,
+    ReportFile,
+    ReportFormat,
     load_profile,
     say,
     split_labels,
 )
 from trigcore.options import Options, Topic
-from trigcore.reports import Format, format_of_file, write_report
+from trigcore.reports import format_of_file, write_report
 from trigcore.reports.terminal import counted
 
 if TYPE_CHECKING:
@@ -32,11 +34,8 @@ def report(
             metavar="RESULTS.jsonl...", help="From `trigcore tag`; - is standard input."
         ),
     ],
-    format: Annotated[
-        Format | None,
-        typer.Option(show_default="as --output ends, or table", help="Which report to make."),
-    ] = None,
-    output: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
+    format: ReportFormat = None,
+    output: ReportFile = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace what --output holds.")
     ] = False,

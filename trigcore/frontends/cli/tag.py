@@ -9,41 +9,31 @@ import typer
 from trigcore.errors import SetupError, needs_extra
 from trigcore.frontends.cli.common import (
     INCOMPLETE,
-    Avoid,
-    DeviceOption,
     IdColumn,
-    Models,
-    NoProfile,
-    ProfileFile,
     Quotes,
-    SensitivityOption,
+    ReportFile,
+    ReportFormat,
     TextColumn,
-    Thorough,
-    Threads,
-    Topics,
-    load_profile,
     say,
-    split_labels,
 )
+from trigcore.frontends.cli.groups import with_groups
+from trigcore.frontends.cli.reading import ReadingOptions
 from trigcore.frontends.cli.words import warn_of_doubts
-from trigcore.options import Options, Topic
 from trigcore.reports import Format, format_of_file
 
 if TYPE_CHECKING:
-    from trigcore.profile import Profile
     from trigcore.runs.cluster import Cluster
 
 
+@with_groups
 def tag(
     paths: Annotated[
         list[str],
         typer.Argument(metavar="PATH...", help="Files, folders, corpora, or - for standard input."),
     ],
-    format: Annotated[
-        Format | None,
-        typer.Option(show_default="as --output ends, or table", help="How to write the results."),
-    ] = None,
-    output: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
+    reading: ReadingOptions,
+    format: ReportFormat = None,
+    output: ReportFile = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Keep the JSONL results in --output; tag the rest.")
     ] = False,
@@ -54,16 +44,7 @@ def tag(
             help="Replace what --output holds. With --resume, drop the results that are left over.",
         ),
     ] = False,
-    avoid: Avoid = None,
-    topics: Topics = None,
-    sensitivity: SensitivityOption = "normal",
     quotes: Quotes = False,
-    thorough: Thorough = False,
-    profile: ProfileFile = None,
-    no_profile: NoProfile = False,
-    models: Models = None,
-    threads: Threads = None,
-    device: DeviceOption = "auto",
     scheduler: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="Send the texts to this Dask cluster to be tagged."),
@@ -72,34 +53,28 @@ def tag(
     id_column: IdColumn = None,
 ) -> None:
     """Find each story's warnings, and where they are."""
-    from trigcore.frontends.cli.tagging import Run
+    from trigcore.frontends.cli.tagging import Run, importing_meanwhile
     from trigcore.readers import Columns
     from trigcore.runs.engine import Engine, Local
-    from trigcore.tagger import Tagger
 
     format = format or format_of_file(output) or ("jsonl" if resume else "table")
     if resume:
         _check_resumable(output, format)
-    own_topics = tuple(map(Topic, topics or ()))
-    options = Options(sensitivity, tuple(split_labels(avoid or ())), own_topics, thorough, quotes)
-    reader = load_profile(profile, no_profile)
     with ExitStack() as stack:
         engine: Engine
         if scheduler is None:
-            tagger = Tagger(
-                models or "default", **vars(options), profile=reader, threads=threads, device=device
-            )
+            with importing_meanwhile(format, output):
+                tagger = reading.load_tagger(quotes)
             engine, ran_on = Local(tagger), f" Ran on {tagger.device.upper()}."
         else:
-            cluster = _connect(scheduler, models or ["default"], options, reader, device)
-            engine, ran_on = stack.enter_context(cluster), ""
+            engine, ran_on = stack.enter_context(_connect(scheduler, reading, quotes)), ""
         warn_of_doubts(engine.question.options.topics)
         run = Run(paths, Columns(text_column, id_column), format, engine)
         if resume and output:
             run.resume(output, overwrite)
         else:
             run.write(output, overwrite)
-    say(run.tally.summary() + ran_on * (device == "auto"))
+    say(run.tally.summary() + ran_on * (reading.device == "auto"))
     if not run.tally.is_complete:
         raise typer.Exit(INCOMPLETE)
 
@@ -114,14 +89,14 @@ def _check_resumable(output: Path | None, format: Format) -> None:
 
 
 def _connect(
-    address: str, models: list[str], options: Options, profile: "Profile | None", device: str
+    address: str, reading: ReadingOptions, quotes: bool
 ) -> AbstractContextManager["Cluster"]:
     from trigcore.ensemble import Labels, open_bundles
     from trigcore.question import Question
 
-    bundles = open_bundles(models)
-    question = Question(options, Labels(bundles).names, profile)
+    bundles = open_bundles(reading.models or "default")
+    question = Question(reading.options(quotes), Labels(bundles).names, reading.load_profile())
     with needs_extra("cluster", "--scheduler"):
         from trigcore.runs.cluster import connect
     # Not `auto`, or a result would depend on which worker made it.
-    return connect(address, bundles, question, "cuda" if device == "cuda" else "cpu")
+    return connect(address, bundles, question, "cuda" if reading.device == "cuda" else "cpu")

@@ -3,9 +3,11 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from stat import S_ISREG
 from typing import TYPE_CHECKING, TextIO
@@ -22,6 +24,20 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from trigcore.runs.output import Output
+
+
+@contextmanager
+def importing_meanwhile(format: Format, output: Path | None) -> Iterator[None]:
+    """Imports what a run will need while the model loads, which mostly leaves Python idle."""
+    modules = ["trigcore.readers.story", f"trigcore.reports.{format}"]
+    if output:
+        modules += ["trigcore.runs.inputs", "filelock"]
+    if sys.stderr.isatty():
+        modules.append("rich.progress")
+    with ThreadPoolExecutor(1, "trigcore-import") as pool:
+        for module in modules:
+            pool.submit(import_module, module)  # one that fails will fail again where it is used
+        yield
 
 
 @dataclass

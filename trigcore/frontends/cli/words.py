@@ -3,7 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,7 @@ from trigcore.frontends.cli.common import (
     Models,
     NoProfile,
     ProfileFile,
+    TableOrJson,
     load_profile,
     say,
     split_labels,
@@ -27,7 +28,7 @@ def words(
     name: Annotated[str, typer.Argument(metavar="TOPIC", help='Such as "car crash".')],
     words: Words = None,
     exclude: Excluded = None,
-    format: Annotated[Literal["table", "json"], typer.Option(help="How to print.")] = "table",
+    format: TableOrJson = "table",
     profile: ProfileFile = None,
     no_profile: NoProfile = False,
     models: Models = None,

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 import typer
 
 from trigcore.errors import SetupError
-from trigcore.frontends.cli.common import IdColumn, TextColumn
-from trigcore.frontends.cli.train import common
+from trigcore.frontends.cli.groups import with_groups
+from trigcore.frontends.cli.train.common import Training, train_and_export
 
 
+@with_groups
 def topics(
-    works: common.Works,
-    output: common.Output,
+    training: Training,
     variant: Annotated[
         Literal["s", "e1", "e2", "tuned"],
         typer.Option(
@@ -41,14 +41,6 @@ def topics(
         Path | None,
         typer.Option(metavar="DIR", help="Take the vectors and topics from this checkpoint."),
     ] = None,
-    checkpoint: common.CheckpointOption = None,
-    labels: common.Labels = None,
-    validation: common.Validation = None,
-    seed: common.Seed = 0,
-    threshold: common.Threshold = None,
-    licence: common.Licence = "Not stated",
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
 ) -> None:
     """Felser et al.'s system: word vectors and seeded topics, then a network for each label."""
     if variant == "s" and coarse != "mlp":
@@ -64,20 +56,7 @@ def topics(
         "threads": threads,
         "reuse": reuse and str(reuse),
     }
-    common.train_and_export(
-        "topics",
-        settings,
-        works=works,
-        output=output,
-        checkpoint=checkpoint,
-        labels=labels,
-        validation=validation,
-        seed=seed,
-        threshold=threshold,
-        licence=licence,
-        text_column=text_column,
-        id_column=id_column,
-    )
+    train_and_export("topics", settings, training)
 
 
 def _read_lists(path: Path | None) -> dict[str, list[str]]:
