@@ -10,6 +10,7 @@ from trigcore.result import Finding, Passage
 def place_findings(
     findings: tuple[Finding, ...], document: Document, quotes: bool
 ) -> tuple[Finding, ...]:
+    """Give all of a document's findings at once: each call reads their pages again."""
     if not findings or not (quotes or document.source or any(c.name for c in document.chapters)):
         return findings
     placed = iter(_placed([p for finding in findings for p in finding.passages], document, quotes))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -28,7 +27,7 @@ from trigcore.runtime.workers import (
     Progress,
     Stage,
     Workers,
-    ordered_map,
+    map_documents,
     untimed,
     usable_cores,
 )
@@ -131,18 +130,8 @@ class Tagger:
         if self._ensemble.takes_batches:
             for batch in batches(documents):
                 yield from self._tag_batch(batch)
-            return
-        abandoned = Event()
-        with ThreadPoolExecutor(self.threads, "trigcore-document") as pool:
-            try:
-                yield from ordered_map(
-                    lambda document: self.tag_document(document, cancel=abandoned),
-                    documents,
-                    pool,
-                    ahead=self.threads + 1,
-                )
-            finally:
-                abandoned.set()
+        else:
+            yield from map_documents(self.tag_document, documents, self.threads)
 
     def tag_document(
         self,
@@ -196,6 +185,7 @@ class Tagger:
         if isinstance(outcome, InputError):
             return replace(self.question.failure(document.id, outcome, document.tags), post=post)
         gap, quotes = document.unread or outcome.unjudged, self.options.quotes
+        placed = place_findings((*outcome.warnings, *outcome.possible), document, quotes)
         result = Result(
             id=document.id,
             status="partial" if gap else "ok",
@@ -207,8 +197,8 @@ class Tagger:
             chapters=len(document.chapters),
             model=self.model_id,
             coverage=outcome.coverage,
-            warnings=place_findings(outcome.warnings, document, quotes),
-            possible=place_findings(outcome.possible, document, quotes),
+            warnings=placed[: len(outcome.warnings)],
+            possible=placed[len(outcome.warnings) :],
             in_asides=outcome.in_asides,
             scores=outcome.scores,
             tags=document.tags,

@@ -3,8 +3,9 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, pairwise
 from threading import Event, Thread
 from typing import TypeVar
@@ -40,6 +41,23 @@ def ordered_map(
     finally:
         for future in pending:
             future.cancel()
+
+
+def map_documents(
+    function: Callable[..., Outcome], documents: Iterable[object], threads: int
+) -> Iterator[Outcome]:
+    """Several at a time, so that the model has work while one is being parsed or summed up.
+
+    `function` also gets `cancel`, an event that is set when nobody waits for its outcome any more.
+    """
+    abandoned = Event()
+    with ThreadPoolExecutor(threads, "trigcore-document") as pool:
+        try:
+            yield from ordered_map(
+                partial(function, cancel=abandoned), documents, pool, ahead=threads + 1
+            )
+        finally:
+            abandoned.set()
 
 
 def in_background(call: Callable[[], Outcome]) -> Future[Outcome]:

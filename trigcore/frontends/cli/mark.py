@@ -1,11 +1,14 @@
 """`trigcore mark`."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from trigcore.document import Unreadable
 from trigcore.errors import SetupError
 from trigcore.frontends.cli.common import INCOMPLETE, progress_bar, say
 from trigcore.frontends.cli.groups import with_groups
@@ -31,46 +34,53 @@ def mark(
     from trigcore.readers.epub_folders import is_unpacked_epub
     from trigcore.runs.marking import mark_book
 
-    is_folder = book.is_dir() and not is_unpacked_epub(book)
     tagger = reading.load_tagger()
     warn_of_doubts(tagger.options.topics)
-
-    def mark_one(source: Path, copy: Path) -> bool:
+    mark_one = partial(mark_book, tagger, cut=cut, overwrite=overwrite)
+    if book.is_dir() and not is_unpacked_epub(book):
+        is_complete = _mark_folder(book, output, mark_one, cut, tagger.threads)
+    else:
         with progress_bar(1) as bar:
 
             def show(done: int, total: int) -> None:
                 if bar:
                     bar.update(bar.task_ids[0], completed=done / total)
 
-            marked = mark_book(tagger, source, copy, cut=cut, overwrite=overwrite, progress=show)
+            copy = output / f"{book.stem}.epub" if output.is_dir() else output
+            marked = mark_one(book, copy, progress=show)
         say(_outcome(marked, cut))
-        return marked.result.status == "ok"
-
-    if is_folder:
-        is_complete = _mark_folder(book, output, mark_one)
-    else:
-        is_complete = mark_one(book, output / f"{book.stem}.epub" if output.is_dir() else output)
+        is_complete = marked.result.status == "ok"
     if not is_complete:
         raise typer.Exit(INCOMPLETE)
 
 
-def _mark_folder(folder: Path, output: Path, mark_one: Callable[[Path, Path], bool]) -> bool:
+def _mark_folder(
+    folder: Path, output: Path, mark_one: Callable[..., "MarkedBook"], cut: bool, threads: int
+) -> bool:
     """One book's fault, or a file in the way of its copy, does not stop the others."""
-    from trigcore.document import Unreadable
     from trigcore.readers import Listing
     from trigcore.runs.marking import plan_folder
+    from trigcore.runtime.workers import map_documents
+
+    def attempt(job: tuple[Path, Path] | Unreadable, cancel: Event) -> tuple[str, bool]:
+        if isinstance(job, Unreadable):
+            return f"{job.id}: NOT marked. {job.error}", False
+        book, copy = job
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            marked = mark_one(book, copy, cancel=cancel)
+        except SetupError as error:
+            return f"{book}: NOT marked. {error}", False
+        return _outcome(marked, cut), marked.result.status == "ok"
 
     listing = Listing([folder], on_skip=lambda path, kind: say(f"Passed over {path}: {kind}."))
     plan, whole = plan_folder(listing, folder, output), 0
-    for job in plan:
-        if isinstance(job, Unreadable):
-            say(f"{job.id}: NOT marked. {job.error}")
-            continue
-        job[1].parent.mkdir(parents=True, exist_ok=True)
-        try:
-            whole += mark_one(*job)
-        except SetupError as error:
-            say(f"{job[0]}: NOT marked. {error}")
+    with progress_bar(len(plan)) as bar:
+        for message, is_whole in map_documents(attempt, plan, threads):
+            say(message)
+            whole += is_whole
+            if bar:
+                bar.advance(bar.task_ids[0])
     say(f"{whole:,} of {counted(len(plan), 'book')} checked in full and copied to {output}.")
     return whole == len(plan)
 
