@@ -135,6 +135,7 @@ def test_the_client_neither_parses_nor_loads_a_model(
     monkeypatch.delattr("trigcore.readers.read_bytes")
     monkeypatch.delattr("trigcore.ensemble.load_pipeline")
     resume(shelf / "4.txt", "--scheduler", cluster.address)
+    monkeypatch.delattr("trigcore.runs.cluster.worker._files_of")  # nor sends one twice
     assert "Kept 1 earlier" in resume(shelf, "--scheduler", cluster.address).stderr
     assert out.read_text() == wanted
 

@@ -25,7 +25,7 @@ from trigcore.errors import InputError, SetupError
 from trigcore.question import Question
 from trigcore.readers import Loaded, Unparsed, parse
 from trigcore.result import Result
-from trigcore.runs.cluster.worker import Model, parse_batch, tag_batch
+from trigcore.runs.cluster.worker import Model, has_model, parse_batch, tag_batch
 from trigcore.runtime.bundle import Bundle
 from trigcore.runtime.session import Device
 from trigcore.runtime.workers import in_background
@@ -48,7 +48,12 @@ class Cluster:
         self._threads = 0
         self._next_check = 0.0
 
-    def send_model(self) -> None:
+    def send_model(self, bundles: Sequence[Bundle]) -> None:
+        """Unless an earlier run has sent it."""
+        asking = in_background(lambda: self._client.run_on_scheduler(has_model, self._model.name))
+        if self._wait_for(asking.result):
+            return
+        self._model.pack(bundles)
         for _ in range(MOST_SENDINGS):
             if self._wait_for(in_background(self._try_sending).result):
                 return
@@ -173,7 +178,7 @@ def connect(
         raise SetupError(f"Cannot reach a Dask scheduler at {address}: {cause}.") from error
     try:
         cluster = Cluster(client, patience, model, question)
-        cluster.send_model()
+        cluster.send_model(bundles)
         yield cluster
     finally:
         futures.wait([in_background(client.close)], CHECK_EVERY_SECONDS)

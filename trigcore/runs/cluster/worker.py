@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Lock
 from typing import cast
 
-from distributed import Worker, WorkerPlugin, get_worker
+from distributed import Scheduler, Worker, WorkerPlugin, get_worker
 
 from trigcore.document import Document, Unreadable
 from trigcore.ensemble import model_id
@@ -30,6 +30,10 @@ class Model(WorkerPlugin):
         self._version = version("trigcore")
         self.name = f"trigcore-{self._version}-{self.id}"
         self._device = device
+        self._files: list[dict[str, bytes]] = []
+
+    def pack(self, bundles: Sequence[Bundle]) -> None:
+        """Call it before sending."""
         self._files = [_files_of(bundle) for bundle in bundles]
 
     def setup(self, worker: Worker) -> None:
@@ -52,6 +56,11 @@ class Model(WorkerPlugin):
         if tagger.model_id != self.id:
             raise SetupError(f"It loaded the model {tagger.model_id}, and not {self.id}.")
         return tagger
+
+
+def has_model(name: str, dask_scheduler: Scheduler) -> bool:
+    """Runs on the scheduler."""
+    return name in dask_scheduler.worker_plugins
 
 
 def parse_batch(batch: list[Loaded]) -> list[Document | Unreadable]:
