@@ -44,12 +44,14 @@ def _rows(figures: "Figures") -> dict[str, str]:
     failures = f"; {figures.not_assessed:,} NOT assessed" if figures.not_assessed else ""
     shares = sorted(figures.stage_shares.items(), key=lambda pair: -pair[1])
     threads = counted(figures.threads, "thread")
+    speed = f"{figures.words_per_second:,}"
+    if figures.novel_words_per_second:
+        speed += f" on typical works; {figures.novel_words_per_second:,} on a novel"
     return {
         "model": f"{figures.model} on {figures.device.upper()}, {threads}",
         "input": f"{counted(figures.words, 'word')} in {counted(figures.texts, 'text')}{failures}",
         "encoded": f"{figures.coverage:.0%} of the text",
-        "words a second": f"{figures.words_per_second:,}"
-        + (f"; {novel:,} on a novel" if (novel := figures.novel_words_per_second) else ""),
+        "words a second": speed,
         "cold start": f"{figures.cold_start_seconds:.2f} s for a short story, as a new process",
         "latency": f"{1000 * figures.latency_seconds:.0f} ms for a short story, once loaded",
         "peak memory": f"{figures.peak_megabytes} MB" if figures.peak_megabytes else "not measured",
