@@ -1,6 +1,8 @@
 """The words behind an aspect."""
 
+from bisect import bisect
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 
 from trigcore.document import Document
 from trigcore.pipelines.aspects.tfidf import Word
@@ -8,6 +10,7 @@ from trigcore.pipelines.aspects.words import locate_tokens
 from trigcore.result import Passage
 
 MOST_SHOWN = 3
+_OFFSET = itemgetter(1)
 
 
 class Cues:
@@ -26,7 +29,7 @@ class Cues:
                 first_use.setdefault(word.normal, at)
         self._scored = [(alone[normal], at) for normal, at in first_use.items() if normal in alone]
         self._spans = locate_tokens(document.text)
-        self._last_chapter_first = list(document.located_chapters())[::-1]
+        self._chapters = list(document.located_chapters())
 
     def passages(self, column: int, threshold: float) -> tuple[Passage, ...]:
         """The words that reach the threshold, best first, or else the best one."""
@@ -36,5 +39,5 @@ class Cues:
 
     def _passage(self, token: int, score: float) -> Passage:
         start, end = self._spans[token]
-        number, _, chapter = next(each for each in self._last_chapter_first if each[1] <= start)
+        number, _, chapter = self._chapters[bisect(self._chapters, start, key=_OFFSET) - 1]
         return Passage(number, chapter.title, start, end, score, chapter.file)

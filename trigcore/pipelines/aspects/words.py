@@ -22,10 +22,12 @@ _LONGEST_WORD = 40
 _ACCENTS_AND_INVISIBLES = "\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff"
 _TOKEN = re.compile(
     rf"""
+    [ ]?                         # quicker than failing to match at each space
     (?: [Hh]ttps?:[!-~]+ | www\.[!-~]+ | @\w+ | &\#?\w+;
-      | (?:RT|USER|URL)\b        # anonymised corpora stand USER and URL in for the real ones
+      | RT\b | USER\b | URL\b    # anonymised corpora stand USER and URL in for the real ones
       | \\x[0-9a-f]{{2}} | \\n   # and scraped ones spell out their bytes
-    ) | (\#?\w[\w{_ACCENTS_AND_INVISIBLES}]{{0,{_LONGEST_WORD - 1}}})
+      | (\#?\w[\w{_ACCENTS_AND_INVISIBLES}]{{0,{_LONGEST_WORD - 1}}})
+    )
     """,
     re.VERBOSE,
 )
@@ -47,7 +49,7 @@ def find_tokens(post: str) -> list[str]:
 
 def locate_tokens(post: str) -> list[tuple[int, int]]:
     """Where each of `find_tokens` starts and ends."""
-    return [found.span() for found in _TOKEN.finditer(post) if found.lastindex]
+    return [found.span(1) for found in _TOKEN.finditer(post) if found.lastindex]
 
 
 def find_pauses(post: str) -> list[bool]:
