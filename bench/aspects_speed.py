@@ -32,7 +32,7 @@ def main() -> None:
     if done != arguments.rows:
         sys.exit(f"Only {done:,} of {arguments.rows:,} rows got a result.")
     cpu = sum(after[2:4]) - sum(before[2:4])
-    print(f"{done:,} posts: {done / wall:,.0f} a second, {done / cpu:,.0f} a CPU second")
+    print(f"{done:,} posts: {done / wall:,.0f} a second ({cpu / wall:.1f} cores busy)")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def inputs_beside(output: Output, paths: Sequence[str]) -> Sequence[str]:
 
 def check_ahead(guard: Guard, paths: Sequence[str], columns: Columns, output: Output) -> None:
     """Refuses now a run that the guard would refuse at its end, if the inputs show that."""
-    if not guard.has_results_to_lose or any(map(_can_be_read_only_once, paths)):
+    if not guard.has_results_to_lose or any(map(can_be_read_only_once, paths)):
         return
 
     def entries(prepare: Callable[[Loaded], Loaded]) -> Iterator[Entry]:
@@ -43,7 +43,7 @@ def check_ahead(guard: Guard, paths: Sequence[str], columns: Columns, output: Ou
     guard.check(entries(parse))  # slower, but it knows a renamed book by its text
 
 
-def _can_be_read_only_once(path: str) -> bool:
+def can_be_read_only_once(path: str) -> bool:
     with suppress(OSError):
         return path == "-" or is_stream(Path(path))
     return False

@@ -25,6 +25,7 @@ from trigcore.frontends.cli import (
     text,
     train,
     words,
+    worker,
 )
 from trigcore.frontends.cli.common import INCOMPLETE, WRONG_CALL, say
 
@@ -44,6 +45,7 @@ app.command("eval")(evaluate.evaluate)
 app.command("bench")(bench.bench)
 app.command("export")(export.export)
 app.command("serve")(serve.serve)
+app.command("worker", hidden=True)(worker.worker)
 app.add_typer(profile.app, name="profile")
 app.add_typer(train.app, name="train")
 app.add_typer(host.app, name="host")

@@ -1,6 +1,8 @@
 """The options that `tag` and `mark` share: the reader's question, and the model that answers it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -46,10 +48,15 @@ class ReadingOptions:
     def load_profile(self) -> "Profile | None":
         return load_profile(self.profile, self.no_profile)
 
-    def load_tagger(self, quotes: bool = False) -> "Tagger":
+    def load_tagger(self) -> "Tagger":
+        return self.tagger_maker()()
+
+    def tagger_maker(self, quotes: bool = False) -> Callable[..., "Tagger"]:
+        """It holds the profile as it is now, and can be pickled."""
         from trigcore.tagger import Tagger
 
-        return Tagger(
+        return partial(
+            Tagger,
             self.models or "default",
             **vars(self.options(quotes)),
             profile=self.load_profile(),

@@ -1,6 +1,8 @@
 """`trigcore tag`."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +25,8 @@ from trigcore.reports import Format, format_of_file
 
 if TYPE_CHECKING:
     from trigcore.runs.cluster import Cluster
+    from trigcore.runs.engine import Engine
+    from trigcore.tagger import Tagger
 
 
 @with_groups
@@ -55,7 +59,6 @@ def tag(
     """Find each story's warnings, and where they are."""
     from trigcore.frontends.cli.tagging import Run, importing_meanwhile
     from trigcore.readers import Columns
-    from trigcore.runs.engine import Engine, Local
 
     format = format or format_of_file(output) or ("jsonl" if resume else "table")
     if resume:
@@ -64,8 +67,9 @@ def tag(
         engine: Engine
         if scheduler is None:
             with importing_meanwhile(format, output):
-                tagger = reading.load_tagger(quotes)
-            engine, ran_on = Local(tagger), f" Ran on {tagger.device.upper()}."
+                make = reading.tagger_maker(quotes)
+                tagger = make()
+            engine, ran_on = _local(tagger, make, paths), f" Ran on {tagger.device.upper()}."
         else:
             engine, ran_on = stack.enter_context(_connect(scheduler, reading, quotes)), ""
         warn_of_doubts(engine.question.options.topics)
@@ -86,6 +90,22 @@ def _check_resumable(output: Path | None, format: Format) -> None:
         raise SetupError("--resume needs --output FILE, the file to continue.")
     if format != "jsonl":
         raise SetupError(f"--resume needs --format jsonl: a {format} report cannot be read back.")
+
+
+def _local(tagger: "Tagger", make: Callable[..., "Tagger"], paths: list[str]) -> "Engine":
+    from trigcore.runs.engine import Local
+
+    if any(bundle.pipeline != "aspects" for bundle in tagger.bundles):
+        return Local(tagger)
+
+    from trigcore.frontends.program import own_command
+    from trigcore.runs.inputs import can_be_read_only_once
+    from trigcore.runs.processes import Processes
+
+    if any(map(can_be_read_only_once, paths)):  # a live feed's results must not wait in workers
+        return Local(tagger)
+    in_worker = partial(make, threads=1, device=tagger.device)
+    return Processes(tagger, in_worker, [*own_command(), "worker"])
 
 
 def _connect(
