@@ -142,6 +142,28 @@ def test_a_report_that_was_cut_short_can_be_written_again(write, shelf, format):
     assert (write(shelf).returncode, Path("report").read_bytes()) == (1, whole)
 
 
+def test_another_corpus_with_the_same_ids_replaces_nothing(tag, uninterrupted, out):
+    first, second = Path("a.jsonl"), Path("b.jsonl")
+    first.write_text(rows(range(4)))
+    second.write_text(rows(range(4)).replace("On day", "In week"))
+    tag(first, "--output", out)
+    assert_refused(tag, second, "--output", out)
+    first.write_text(rows(range(4)).replace("day 2", "day two"))
+    assert tag(first, "--output", out).returncode == 0
+    assert tag(second, "--output", out, "--resume").returncode == 0
+    assert out.read_text() == uninterrupted(second, first)
+    first.write_text(rows(range(4)))
+    tag(first, "--output", out, "--resume")
+    assert out.read_text().startswith(uninterrupted(first, second))
+
+
+def test_rows_from_an_earlier_version_are_matched_by_id(tag, out):
+    Path("a.jsonl").write_text(rows(range(3)))
+    old = [Result(f"w{n}", "ok", digest=str(n) * 32).to_dict() for n in range(3)]
+    out.write_text("".join(json.dumps(line) + "\n" for line in old))
+    assert tag("a.jsonl", "--output", out).returncode == 0
+
+
 def test_a_moved_shelf_is_known_by_its_texts(tag, uninterrupted, shelf, out):
     tag(shelf, "--output", out)
     tag(shelf.rename("moved"), "--output", out)

@@ -28,7 +28,8 @@ class Entry(NamedTuple):
     @classmethod
     def of(cls, result: Result) -> "Entry":
         problem = result.error.message if result.error else None
-        return cls(result.id, result.status, result.digest, problem)
+        # Results without a fingerprint are from a version whose digests cannot be compared.
+        return cls(result.id, result.status, result.digest if result.fingerprint else "", problem)
 
     @classmethod
     def at_best(cls, loaded: Loaded) -> "Entry":
@@ -89,8 +90,20 @@ class Ledger:
             if os.path.exists(id_at(int(position))):  # noqa: PTH110 (Path.exists can raise)
                 moved[position] = _NO_KEY  # the file was copied, and still needs its result
         pair_off(moved, new_digests)
+        # Results do not name their corpus, and two corpora may use the same ids. Rows count as
+        # edited only if no fewer inputs are unchanged, and no id is both unchanged and left over.
+        changed = np.flatnonzero(is_left & (digests != _NO_KEY) & np.isin(ids, new_ids[is_free]))
+        rows = [int(position) for position in changed if not _names_a_file(id_at(int(position)))]
+        if rows and (len(rows) > (~is_left).sum() or np.isin(ids[is_left], ids[~is_left]).any()):
+            ids = ids.copy()
+            ids[rows] = _NO_KEY
         pair_off(ids, new_ids)
         return np.flatnonzero(is_left).tolist()
+
+
+def _names_a_file(id: str) -> bool:
+    """Whether it is a book's path, or `FILE:N` for a row that has no id of its own."""
+    return os.path.exists(id) or os.path.isfile(id.rpartition(":")[0])  # noqa: PTH110, PTH113
 
 
 def _paired(keys: NDArray[np.int64], others: NDArray[np.int64]) -> NDArray[np.intp]:
