@@ -1,5 +1,6 @@
 """An English model finds nothing in French. That must not pass for a clean result."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 from trigcore.document import Document
 from trigcore.errors import InputError
 from trigcore.pipelines.asides import Asides
-from trigcore.text import WeightTable, Words, clean
+from trigcore.text import WeightTable, Words, clean, unmask
+from trigcore.text.links import LINK_PATTERN
 
-# The text is cut into blocks. One is foreign if too few of the words around it are common ones.
+# The text is cut into blocks. One is foreign if too few words are common ones in it and in the
+# blocks within reach on either side.
 BLOCK_WORDS = 8
 LEAST_COMMON_SHARE = 0.5
 _WIDE_REACH = 4
@@ -27,6 +30,11 @@ SCENE_BYTES = 500
 LONGEST_STRETCH = 1500
 MOST_IN_SCENES = 2500
 MOST_FOREIGN_SHARE = 0.05
+# In a text so short that `SCENE_BYTES` is much of it, this share is the limit.
+MOST_OF_SHORT_TEXT = 0.25
+
+# Quoted markup and web addresses are in no language.
+_CODE = re.compile(rf'</?[\w:-]++(?:\s++[\w:-]++="[^"<>]*+")*+ ?/?>|{LINK_PATTERN}', re.A | re.I)
 
 
 class LanguageCheck:
@@ -44,21 +52,20 @@ class LanguageCheck:
             raise InputError("no-text", "There are no words to assess.")
         if isinstance(document, Asides):
             return None  # an English note among foreign menus must still be read
-        stretches, total = self.foreign_stretches(chapters)
-        foreign = stretches.sum()
-        if 2 * foreign > total:
+        stretches, total = self._foreign_stretches(chapters)
+        if _is_too_foreign(stretches, total):  # rare, so only then is the text cleaned again
+            text, removed = _CODE.subn(" ", document.text)
+            if removed and (words := clean(unmask(text))):
+                stretches, total = self._foreign_stretches([words])
+        if 2 * stretches.sum() > total:
             message = f"The text is not in {self._language}, the model's only language."
             raise InputError("language", message)
-        if (
-            stretches.max(initial=0) > LONGEST_STRETCH
-            or stretches[stretches >= SCENE_BYTES].sum() > MOST_IN_SCENES
-            or foreign > max(SCENE_BYTES, MOST_FOREIGN_SHARE * total)
-        ):
+        if _is_too_foreign(stretches, total):
             message = f"Part of the text is not in {self._language} and was not judged."
             return InputError("language", message)
         return None
 
-    def foreign_stretches(self, chapters: Sequence[Words]) -> tuple[NDArray[np.float64], float]:
+    def _foreign_stretches(self, chapters: Sequence[Words]) -> tuple[NDArray[np.float64], float]:
         """The length of each run of foreign blocks, and of the whole text."""
         common, words, lengths = np.hstack([self._blocks(each) for each in chapters if each])
 
@@ -81,3 +88,12 @@ class LanguageCheck:
         counts = np.where(common, 1, np.maximum(lengths // _WORD_BYTES, 1))
         firsts = bounds[:-1:BLOCK_WORDS]
         return np.array([np.add.reduceat(row, firsts) for row in (common, counts, lengths)])
+
+
+def _is_too_foreign(stretches: NDArray[np.float64], total: float) -> bool:
+    allowed = max(min(SCENE_BYTES, MOST_OF_SHORT_TEXT * total), MOST_FOREIGN_SHARE * total)
+    return bool(
+        stretches.max(initial=0) > LONGEST_STRETCH
+        or stretches[stretches >= SCENE_BYTES].sum() > MOST_IN_SCENES
+        or stretches.sum() > allowed
+    )
