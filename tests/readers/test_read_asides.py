@@ -35,6 +35,9 @@ ASIDES = {
     "authors-note.html": f'<div class="author-note">{SCENE}</div><div>{PROSE}</div>',
     "hidden.html": f'{PROSE}<p>Then<span style="display: none">{SCENE}</span>.</p>',
     "alt.html": f'{PROSE}<img src="a.png" alt="{SCENE}">',
+    "script.html": f'{PROSE * 3}<script>more("{SCENE} {SCENE} {SCENE} {SCENE}")</script>',
+    "repeated-field.md": f"---\ntitle: Mill\nAnn: {SCENE}\nAnn: Bye.\n---\n{STORY}",
+    "other-file.zip": books.zipped({"one.txt": STORY, "two.tex": SCENE}),
     "comment.html": f"{PROSE}<!-- left open <p>{SCENE}</p> <!-- closed -->",
     "title-page.epub": epub_of(
         {"a.html": page(f'<div epub:type="titlepage">{SCENE}</div>'), "b.html": books.html()}
@@ -69,6 +72,9 @@ STORIES = {
     "posts.html": f"<nav>{MENU}</nav><div class=post>{PROSE * 3}</div><div class=post>{SCENE}",
     "streamed.html": f"<p>Wait.</p><div hidden>{PROSE}<p>{SCENE}</p></div>",
     "open-menu.html": f"<nav>{MENU}<p>“{SCENE}”</p>{PROSE}",
+    "folded.html": f"<nav>{MENU}</nav><article>{PROSE * 3}<details><ul><li>{SCENE}</ul></details>",
+    "pasted.html": f"<h1>Paste</h1><textarea>{STORY}{SCENE}</textarea>",
+    "game.txt": f"Posted originally on the Archive of Our Own.\n\n{SCENE}\n\nStats: 5\n\n{STORY}",
     "speaker.txt": f"{STORY}TW: {SCENE}\n",
     "text-frame.fodt": "<office:document><text:p>She went in.<draw:text-box>"
     f"<text:p>{SCENE}</text:p></draw:text-box></text:p></office:document>",
@@ -130,6 +136,15 @@ def test_real_licences_warn_of_nothing(shared_data, name):
         ("Title: Mill\nRating: T\nSummary: Two friends. CW: abortion", "abortion"),
         ("Rating: T\nWarnings: suicide", "suicide"),
         ("Hello again, all! Trigger warning for racism. Enjoy.", "racism"),
+        ("Title: Mill\nPairing(s): Ann/Tom\nRating: R\nWarning(s): gore", "blood"),
+        ("TW: r*pe, self-h@rm", "self-harm sexual-assault"),
+        ("TW: death of a close friend, parental abuse", "abuse death"),
+        ("TW: gore\n\nMurder at the Mill", "blood"),
+        ("A/N: This one contains fluff.\n\nMurder was on her mind.", ""),
+        ("A/N: Not much happens in this chapter.\n\nThe funeral was long.", ""),
+        ("He gave them a warning: there would be murder.", ""),
+        ("Triggers clicked, and the massacre began.", ""),
+        ("“This book contains a murder,” she said.", ""),
         ("A/N: My exams were murder, sorry.", ""),
         ("CW: none, nobody dies", ""),
         ("Warning: do not enter", ""),
@@ -138,6 +153,49 @@ def test_real_licences_warn_of_nothing(shared_data, name):
 )
 def test_an_authors_own_warning_declares(opening, labels):
     assert read(f"{opening}\n\n{STORY}", "a.txt").tags.labels == tuple(labels.split())
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        *("T/W: @", "TW(s): @", "TW's: @", "CN: @", "TW-@", "⚠️TW⚠️ @", "\U0001d413\U0001d416: @"),
+        *("Hi all! tw: @", "Hi all (TW @) enjoy", "Hi all. Warning: @", "@ tw", "#angst #tw @"),
+        *("Possible triggers: @", "Contains: @", "Tags: angst, @", "Chapter One [tw @]"),
+        *("AN: this chapter contains @", "A/N - there is a @ in this one", "Note: mentions @"),
+        *("Disclaimer: I own nothing. Contains @.", "Author’s Note:\nMentions of @."),
+        *("Please note that this book deals with @.", "Reader discretion is advised: @."),
+        *("TW: no gore\n@", "TW: no happy ending @", "TW: swearing\n\n- @"),
+        "Content Warning\n\nPlease look after yourself.\n\nIt includes @.",
+        "Content warning: it has the following.\n\nSwearing\n\n@",
+        "The Mill\n\nby Ann\n\nfor Tom\n\n2020\n\nThank you, all.\n\nAnd my cat.\n\nWarnings: @",
+    ],
+)
+def test_a_warning_declares_however_it_is_written(opening):
+    document = read(f"{opening.replace('@', 'suicide')}\n\n{STORY}", "a.txt")
+    assert document.tags.labels == ("suicide",)
+
+
+SITE = f"<nav>{MENU}</nav>{{}}<script src=a.js></script>"
+WARNED = {
+    "header.html": SITE.format(f"<header><p>Content warning: gore</header><div>{PROSE}</div>"),
+    "footer.html": SITE.format(f"<div>{PROSE}</div><footer>#writing #tw gore</footer>"),
+    "folded.html": SITE.format(
+        f"<article><details><summary>Warnings</summary><ul><li>Gore</ul></details>{PROSE * 3}"
+    ),
+    "table.html": f"<table><tr><td>Warnings<td>Gore</table>{PROSE}",
+    "front-matter.md": f"---\ncontent_warnings: [gore]\n---\n{STORY}",
+    "imprint.epub": epub_of(
+        {"a.html": page('<p epub:type="copyright-page">CW: gore</p>'), "b.html": books.html()}
+    ),
+    "end-note.html": books.ao3_html(warning="None")
+    .replace(books.TAGS[2], "Fluff")
+    .replace("See you soon.", "Warnings:</p><p>Tom talks a lot.</p><p>There is some gore."),
+}
+
+
+@pytest.mark.parametrize("name", WARNED)
+def test_a_warning_beside_the_story_declares(name):
+    assert read(WARNED[name], name).tags.labels == ("blood",)
 
 
 def test_a_warning_declares_in_any_chapter_but_a_readers_comment_does_not():

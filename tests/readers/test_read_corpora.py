@@ -134,6 +134,12 @@ def test_two_columns_that_could_be_the_text_need_a_choice(results, cells):
             assert results(name, content, Columns(column)) == [(":1", text)]
 
 
+def test_so_does_a_summary_beside_a_list_of_chapters(results):
+    work = {"text": "A blurb.", "chapters": [{"title": "One", "body": PROSE}]}
+    [(_, error)] = results("a.jsonl", json.dumps(work))
+    assert "'text' or 'chapters'" in error.message
+
+
 @pytest.mark.parametrize(
     "others",
     [{"text": ""}, {"story": 12}, {"content": "He died."}, {"user": json.dumps({"bio": PROSE})}],

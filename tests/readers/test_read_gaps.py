@@ -34,6 +34,10 @@ def unlisted(*pages):
     return epub_of({f"{n}.xhtml": content for n, content in enumerate(pages)})
 
 
+def titled(**bodies):
+    return listed([chapter(title, body, "{}") for title, body in bodies.items()], bodies)
+
+
 def problem(content, name):
     document = read_bytes(content.encode() if isinstance(content, str) else content, name)
     error = document.error if isinstance(document, Unreadable) else document.unread
@@ -41,7 +45,40 @@ def problem(content, name):
 
 
 SCRIPTED = "that night he went down to the river and stood a long time on the bank " * 20
+DIALOGUE = r"<p>“No,” she said.<\/p>\n<p>He went down to the river.<\/p>" * 30
+PICTURES = "<p><img src='a.png'/></p>" * 6
+STAND_INS = [
+    "Enable JavaScript and cookies to continue",
+    "503 Service Unavailable",
+    "This chapter has been removed by the author.",
+    "[Chapter content unavailable]",
+    "Error: could not download chapter 2 (timeout).",
+    "End of this sample book.",
+]
 GAPS = {
+    **{
+        f"stand-in-{n}.epub": (unlisted(chapter(1), chapter(2, f"<p>{t}</p>")), "missing-chapter")
+        for n, t in enumerate(STAND_INS)
+    },
+    "one-bare-title.epub": (titled(Ice=PROSE, Thaw="", Rain=PROSE), "missing-chapter"),
+    "last-bare-title.epub": (titled(Ice=PROSE, Thaw=PROSE, Rain=""), "missing-chapter"),
+    "drawn-chapter.epub": (titled(Ice=PROSE * 3, Thaw=PICTURES, Rain=PROSE), "no-text"),
+    "drawn-ending.epub": (
+        unlisted(chapter(1, PROSE * 90), *[page("<img src='a'/>")] * 6),
+        "no-text",
+    ),
+    "pdf-chapter.epub": (unlisted(chapter(1), books.pdf()), "missing-chapter"),
+    "scans.html": (PROSE * 3 + PICTURES + PROSE, "no-text"),
+    "scans.docx": (docx_of(f"<w:p><w:t>{STORY * 3}</w:t></w:p>" + "<a:blip/>" * 6), "no-text"),
+    "scans.zip": (books.zipped({"a.txt": STORY, **{f"{n}.jpg": "" for n in range(30)}}), "no-text"),
+    "binary.zip": (books.zipped({"a.txt": STORY, "b.wps": b"\1\2" * 9}), "missing-chapter"),
+    "dialogue.html": (f'{PROSE}<script>show("{DIALOGUE}")</script>', "no-text"),
+    "adults.html": ("<p>This blog may have posts only suitable for adults.</p>", "missing-chapter"),
+    "members.html": ("<p>You need to be logged in to view this story.</p>", "missing-chapter"),
+    "gone.html": ("<p>The story you are looking for does not exist.</p>", "missing-chapter"),
+    "patron.html": (f"{PROSE}<p>Become a patron to unlock the rest.</p>", "missing-chapter"),
+    "in-title.html": (f"<h1>The Mill (Chapter 1/12)</h1>{PROSE}", "excerpt"),
+    "chapter-1.txt": ("Chapter 1 of 12: Ice\n\n" + STORY.replace("Chapter", "Say"), "excerpt"),
     "empty-file.epub": (listed([chapter(1), "", chapter(3)], "ABC"), "missing-chapter"),
     "scanned-chapter.epub": (
         listed([chapter(1), page("<img src='a'/>"), chapter(3)], ["One", "Chapter 2", "Three"]),
@@ -95,6 +132,17 @@ GAPS = {
     "counts.txt": (f"Title: Mill\nRating: T\nChapters: 12\nWords: 40,000\n\n{STORY}", "excerpt"),
 }
 WHOLE = {
+    "all-chapters.txt": "".join(f"Chapter {n} of 3\n\nShe went in by door {n}.\n\n" for n in "123"),
+    "titled-parts.epub": titled(Winter="", Ice=PROSE, Spring="", Thaw=PROSE, **{"The End": ""}),
+    "map.epub": titled(Ice=PROSE, Map="<img src='a'/>", Thaw=PROSE),
+    "warning-page.epub": unlisted(page("<p>This book contains mature content.</p>"), chapter(1)),
+    "moodboard.html": PICTURES + PROSE * 3,
+    "emoji.html": PROSE * 3 + "<p>Bye" + "<img class=emoji src=a.png>" * 9,
+    "share-buttons.html": f"<div>{PROSE * 3}</div><footer>{PICTURES}<p>Terms</p></footer>",
+    "second-person.txt": "You are 18 when the letter comes, and you do not open it.\n",
+    "with-cover.zip": books.zipped(
+        {"a.txt": STORY, "cover.jpg": b"\1" * 9, "metadata.opf": "<a/>"}
+    ),
     "illustrated.epub": unlisted(PLATE, chapter(1), PLATE, chapter(2), PLATE, PLATE, chapter(3)),
     "front-plates.epub": unlisted(*[PLATE] * 4, *(chapter(n, PROSE * 20) for n in (1, 2))),
     "cover.epub": listed([PLATE, chapter(1), page(""), page(PROSE)], ["Cover", "A", "B", ""]),

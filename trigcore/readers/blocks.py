@@ -11,8 +11,8 @@ from trigcore.readers import limits
 from trigcore.readers.cancelling import check_cancelled
 
 Role = Literal["story", "note", "aside", "imprint", "licence", "tags"]
-"""A note is the author's own aside. Of an imprint or a licence, the legal formulas are left out.
-Tags are assessed from `Book.fields`."""
+"""All but `story` are asides. A `note` is the author's own, so its warnings count. An `imprint` or
+a `licence` is assessed without its fixed legal wording, and `tags` by way of `Book.fields`."""
 
 LONGEST_TITLE = 160
 SHORT_SECTION = 1000
@@ -39,7 +39,7 @@ class Block:
     start: int = 0
     """Its offset in that page's text, asides included."""
     part: int = 0
-    """Changes where a chapter starts for want of a heading, as at a new EPUB file."""
+    """Goes up where the format starts a chapter without a heading, as at a new EPUB file."""
     role: Role = "story"
     opens_chapter: bool = False
     """The source marks its chapters beyond doubt, and one starts here."""
@@ -68,7 +68,8 @@ class Book:
     """What the author warns of in words, outside the tag block and the notes."""
     unread: InputError | None = None
     asides: list[Block] = field(default_factory=list)
-    pictures: int = 0
+    pictures: list[int] = field(default_factory=list)
+    """For each picture, how many blocks the parser had found before it."""
     files: Sequence[str] = ()
     """An EPUB's file for each page."""
     source_of: Callable[[list[Block]], Source] | None = None

@@ -14,29 +14,13 @@ from trigcore.document import Unreadable
 from trigcore.errors import InputError
 from trigcore.readers.epub_folders import book_files, is_unpacked_epub
 from trigcore.readers.failures import unreadable
+from trigcore.readers.file_names import MEDIA, METADATA, PICTURES
 from trigcore.readers.formats import is_book_name, suffix_of
 
 STANDARD_INPUT = Path("-")
-# Resource forks, locks, scratch files, recycle bins, and what libraries and devices note of books.
-_METADATA = re.compile(
-    r"(\._|\.#|\.~lock\.|~\$).*|__macosx|\$recycle\.bin|system volume information|icon\r"
-    r"|\.(git[a-z]*|hg|svn|caltrash|calnotes|trash(es|-\d+)?|ds_store|directory|localized|nomedia)"
-    r"|\..*\.(new|sorted|swp)|itunesartwork|metadata[\w-]*\.json"
-    r"|.*\.(opf|ncx|db|sqlite|calibre|plist|ini|sdr|apnx|mbp|lua)",
-    re.IGNORECASE | re.DOTALL,
-)
-# As tools name what they hide: `.config`, but not `...And Then` or `.hack Stories`.
+# `.config` is hidden, but not `...And Then` or `.hack Stories`.
 _HIDDEN = re.compile(r"\.\w[\w.-]*")
 _COVER = re.compile(r"(?<![a-z])(cover|thumbnail|folder)(?![a-z])", re.IGNORECASE)
-_PICTURES = {
-    *(".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff"),
-    ".webp",
-}
-_MEDIA = {
-    *(".aac", ".flac", ".m4a", ".m4b", ".mp3", ".ogg", ".opus", ".wav"),
-    *(".avi", ".mkv", ".mov", ".mp4", ".webm"),
-    *(".css", ".js", ".otf", ".ttf", ".woff", ".woff2"),
-}
 
 
 def open_input(source: Path) -> AbstractContextManager[io.BufferedReader]:
@@ -122,11 +106,11 @@ class Listing:
             folder.with_name(folder.name.removesuffix("_files") + suffix).exists()
             for suffix in (".html", ".htm")
         )
-        has_pictures = any(suffix_of(name) in _PICTURES for name in names)
+        has_pictures = any(suffix_of(name) in PICTURES for name in names)
         book_stems = {Path(name).stem for name in names if has_pictures and is_book_name(name)}
         for name in names:
             path, suffix = folder / name, suffix_of(name)
-            if _METADATA.fullmatch(name):
+            if METADATA.fullmatch(name):
                 self._skip(path)
             elif name in folders and _HIDDEN.fullmatch(name):
                 self._skip(path, "a hidden folder")
@@ -136,10 +120,10 @@ class Listing:
                 self._skip(path)
             elif _HIDDEN.fullmatch(name):
                 self._skip(path, "a hidden file")
-            elif suffix in _PICTURES:
+            elif suffix in PICTURES:
                 is_cover = _COVER.search(name) or path.stem in book_stems
                 self._skip(path, None if is_cover else "a picture")
-            elif suffix in _MEDIA:
+            elif suffix in MEDIA:
                 self._skip(path, "not a text")
             else:
                 yield path, False

@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import IO, cast
 
 from trigcore.readers import limits
+from trigcore.readers.file_names import MEDIA, PICTURES
 from trigcore.readers.formats import BOOKS, KINDLE, ZIP, suffix_of
 
 GZIP = b"\x1f\x8b"
-_ASSETS = {".css", ".gif", ".jpeg", ".jpg", ".mp3", ".mp4", ".otf", ".png", ".ttf", ".webp"}
+_ASSETS = MEDIA | PICTURES - {".svg"}  # an EPUB's page may be SVG
 _SAMPLE_BYTES = 1_000_000
 
 

@@ -10,6 +10,8 @@ from trigcore.readers import limits
 
 TEXT_NAMES = ("text", "story", "content", "body", "tweet")
 ID_NAMES = ("work_id", "id")
+# A work's text may be a list under one of these, while `text` holds only its summary.
+_LIST_NAMES = ("chapters", "paragraphs", "pages", "parts", "sections")
 # With fewer words than this, a column of another name is not suspected of being the text.
 FEWEST_PROSE_WORDS = 30
 
@@ -98,6 +100,8 @@ def _rival(cells: Mapping[str, object], column: str) -> str | None:
     """Another column that could be the text: it has a usual name too, or far more prose."""
     text, usual = _text_in(cells[column]), find_columns(cells, TEXT_NAMES)
     for name, value in cells.items():
+        if isinstance(value, list) and _loose(name) in _LIST_NAMES:
+            value = " ".join(map(str, value)) + "."
         if name == column or (other := _text_in(value)) in ("", text):
             continue
         if name in usual or (len(other) > 2 * len(text) and _is_prose(other)):

@@ -68,7 +68,7 @@ class _Reader:
         self.unshown = BlockWriter()
         """Hidden and deleted text, and glosses."""
         self.met_embedded_file = False
-        self.pictures = 0
+        self.pictures: list[int] = []
         self._is_hidden = self._is_raised = self._is_gloss = False
         self._heading_styles = heading_styles
         self._is_drop_cap = self._continues = False
@@ -116,7 +116,7 @@ class _Reader:
         elif name == "rt":
             self._is_gloss = True
         elif name in ("blip", "imagedata"):
-            self.pictures += 1
+            self.pictures.append(len(self.writer.blocks))
         elif name == "p":  # one inside another is a text box
             if not self._continues:
                 self.writer.end(level=self._level)

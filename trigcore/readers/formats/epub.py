@@ -4,6 +4,7 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from zipfile import BadZipFile
 
 from trigcore.errors import InputError
@@ -16,6 +17,7 @@ from trigcore.readers.blocks import (
     count_characters,
     count_words,
     ends_sentence,
+    has_prose,
     joined,
 )
 from trigcore.readers.decoding import decode_markup
@@ -32,6 +34,9 @@ from trigcore.readers.story.tag_blocks import parse_fields
 _CUT_BY_SIZE = re.compile(r"_split_\d+\.|-h-\d+\.htm|-\d+\.txt\.")
 _FANFICFARE_PAGE = re.compile(r"(?:^|/)(?:title|log)_page\.xhtml$")
 _NO_CHAPTER = re.compile(r"cover|title|blank|dedication|copyright|contents|start|^$", re.I)
+_DIVIDER = re.compile(
+    r"\b(?:end|fin|finis|appendi\w+|\w*notes|extras|bonus|thanks?|continued)\b", re.I
+)
 _DRM = "The book is locked with DRM. Tag a DRM-free copy."
 CAPTION_WORDS = 15
 CHARACTERS_A_PAGE = 1500
@@ -103,7 +108,7 @@ class _Reader:
     def _read_file(self, name: str, is_picture: bool) -> _File:
         entries = self._package.contents.get(name, [])
         if is_picture:
-            self._pages.book.pictures += 1
+            self._pages.book.pictures.append(len(self._pages.book.blocks))
         elif (markup := self._markup(name)) is None:
             self.lost.append(name)
         else:
@@ -123,6 +128,8 @@ class _Reader:
         except (InputError, BadZipFile, zlib.error, EOFError) as error:
             if isinstance(error, InputError) and error.code in ("password", "too-large"):
                 raise
+            return None
+        if markup.startswith("%PDF-"):
             return None
         self._contents[name] = content
         return markup
@@ -149,7 +156,7 @@ def _set_parts(files: list[_File]) -> None:
     targets = [target for file in files for target in file.targets]
     has_contents = len(targets) > 1
     headed = sum(bool(block.level or parse_heading(block.line)) for block, _ in targets)
-    # Where headings are marked they know better: the contents may list scenes, or pages.
+    # Anchors count only where headings are not marked, since the contents may list scenes or pages.
     anchored = {id(block) for block, _ in targets} if 2 * headed < len(targets) else set()
     for block, _ in targets if has_contents else ():
         if id(block) in anchored and len(block.line) < 80 and not ends_sentence(block.text):
@@ -167,8 +174,24 @@ def _set_parts(files: list[_File]) -> None:
             block.part = part
 
 
+def _only_titles(files: list[_File]) -> list[_File]:
+    """Listed files that hold a chapter's unnumbered title and nothing else."""
+    told = [index for index, file in enumerate(files) if has_prose(file.blocks)]
+    levels = {files[index].blocks[0].level for index in told} - {0}
+    titles = [
+        index
+        for index, (file, after) in enumerate(zip_longest(files, files[1:]))
+        if len(file.blocks) == 1 and file.entries and (after is None or after.entries)
+        if (title := file.blocks[0]).level in levels and title.role == "story"
+        if not (file.has_picture or parse_heading(title.line))
+        if not (_NO_CHAPTER.search(file.entries[0].label) or _DIVIDER.search(title.line))
+    ]
+    # Parts have bare titles too, but there are two or more of them, and text follows each.
+    return [files[i] for i in titles if i > told[-1] or (len(titles) == 1 and i > told[0])]
+
+
 def _report_unread_files(book: Book, files: list[_File]) -> None:
-    # A listed file with no text may be only the start of a chapter, which the next file goes on.
+    # A listed file with no text may be only the start of a chapter, which goes on in the next.
     bare = [
         file
         for file, after in zip(files, [*files[1:], None], strict=True)
@@ -176,7 +199,7 @@ def _report_unread_files(book: Book, files: list[_File]) -> None:
         if parse_heading(file.entries[0].label)
         or not (file.has_picture or _NO_CHAPTER.search(file.entries[0].label))
     ]
-    if bare:
+    if bare := bare or _only_titles(files):
         names = some_of([file.name for file in bare])
         book.report_unread("missing-chapter", f"These chapters' files hold no text: {names}.")
     # The first page is the cover.

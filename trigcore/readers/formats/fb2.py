@@ -21,8 +21,8 @@ def parse(content: bytes) -> Book:
         elif name == "annotation" and not depth:
             writer.end(role="note")
             in_blurb = kind == "open"
-        elif name == "image":
-            book.pictures += kind == "open" and depth > 0
+        elif (kind, name) == ("open", "image") and depth:
+            book.pictures.append(len(writer.blocks))
         elif kind == "text" and name == "book-title":
             book.title = text
         elif kind == "text" and name in ("first-name", "middle-name", "last-name"):

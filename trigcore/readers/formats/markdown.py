@@ -8,10 +8,11 @@ from trigcore.readers import limits
 from trigcore.readers.blocks import Book
 from trigcore.readers.formats.html import parse_pages
 from trigcore.readers.formats.text import read_lines
+from trigcore.readers.story.tags import is_tag_field
 
 _FRONT_MATTER = re.compile(r"---\n((?:(?:[A-Za-z][\w -]*:|[ \t]|- ).*\n|\n){1,100})---\n")
 _FIELD = re.compile(r"^([A-Za-z][\w -]*):(.*(?:\n[ \t-].*)*)", re.M)
-_USUAL_FIELDS = {"title", "author", "date", "tags", "warnings", "summary", "tw", "cw"}
+_USUAL_FIELDS = {"title", "author", "date", "summary"}
 # Stories use three of Markdown's forms for other ends, and would lose text by them: indents,
 # fences ("~~~ Later ~~~"), and definitions of links that lead to no address ("[Ann]: Help").
 _INDENT = re.compile(r"\n[ \t]+")
@@ -32,15 +33,15 @@ def parse(content: bytes) -> Book:
     # The parser holds a node for each line and each emphasis, as large as a paragraph's.
     marks = sum(map(text.count, "*_[>")) // 2
     limits.check_paragraphs(max(text.count("\n") - text.count("\n\n"), marks), len(text))
-    fields: dict[str, str] = {}
+    fields: list[tuple[str, str]] = []
     if front := _FRONT_MATTER.match(text):
-        found = {label.lower(): value for label, value in _FIELD.findall(front[1])}
-        if found.keys() & _USUAL_FIELDS:
+        found = [(label.lower(), value) for label, value in _FIELD.findall(front[1])]
+        if any(label in _USUAL_FIELDS or is_tag_field(label) for label, _ in found):
             fields, text = found, text[front.end() :]
     text = _NOT_MARKUP.sub(r"\n\\", _INDENT.sub("\n", "\n" + text))
     book = parse_pages([pyromark.html(_COMMENT.sub(_if_closed, text), options=_EXTENSIONS)])
-    book.title = fields.get("title", "").strip(" \"'") or book.title
-    for label, value in fields.items():
+    book.title = dict(fields).get("title", "").strip(" \"'") or book.title
+    for label, value in fields:
         book.fields.append((label, re.sub(r"\n\s*- |[\[\]\"]", ",", value)))
     return book
 

@@ -52,7 +52,8 @@ def _read(content: bytes, title: str | None) -> Book:
             hidden_styles.add(style)
         elif name == "text-properties" and attributes.get("text-position", "").startswith("super"):
             raised_styles.add(style)
-        book.pictures += name == "image"
+        elif name == "image":
+            book.pictures.append(len(story.blocks))
         used = attributes.get("style-name")
         is_aside = name in _ASIDES or used in hidden_styles
         nesting.append((asides if is_aside else writer, level, used in raised_styles))

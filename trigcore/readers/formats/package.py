@@ -23,7 +23,7 @@ class SpineItem(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """Of the table of contents."""
+    """An entry in the table of contents."""
 
     anchor: str
     label: str
@@ -109,7 +109,7 @@ def package_path(archive: Archive) -> str:
 
 def _is_page(item: dict[str, str]) -> bool:
     kind = item.get("media-type", "")
-    return "svg" in kind or not kind.startswith(("image/", "audio/", "video/", "application/pdf"))
+    return "svg" in kind or not kind.startswith(("image/", "audio/", "video/"))
 
 
 def _readable(id: str, items: dict[str, dict[str, str]]) -> str:

@@ -67,7 +67,7 @@ class _Reader:
     def __init__(self) -> None:
         self.story, self.asides, self._insets = BlockWriter(), BlockWriter(), BlockWriter()
         self.groups = [_Group()]
-        self.pictures = 0
+        self.pictures: list[int] = []
         self._code_page = "cp1252"
         self._utf16 = codecs.getincrementaldecoder("utf-16-le")("replace")
         self._to_skip = 0
@@ -132,7 +132,8 @@ class _Reader:
         elif word in _PARAGRAPH_ENDS:
             self._end_paragraph(group)
         elif stream := _DESTINATIONS.get(word):
-            self.pictures += word in ("pict", "shppict")
+            if word in ("pict", "shppict"):
+                self.pictures.append(len(self.story.blocks))
             group.stream = group.stream if (group.stream, stream) == ("aside", "inset") else stream
         elif word == "u":
             self._write(self._utf16.decode(((number or 0) % 0x10000).to_bytes(2, "little")))

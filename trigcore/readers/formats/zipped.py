@@ -5,6 +5,7 @@ import re
 from trigcore.errors import InputError
 from trigcore.readers.blocks import Book, aside_blocks
 from trigcore.readers.decoding import decode_markup, decode_text
+from trigcore.readers.file_names import MEDIA, METADATA, PICTURES
 from trigcore.readers.formats import BOOKS, is_book_name, parse_book, suffix_of
 from trigcore.readers.formats.archive import Archive
 
@@ -25,9 +26,27 @@ def parse(content: bytes) -> Book:
         book = _read_page(archive, books[0])
     else:
         book = parse_book(archive.read(books[0]), books[0], may_be_zipped=False)
-    read_mes = (decode_text(archive.read(name)) for name in names if _READ_ME.search(name))
-    book.asides += aside_blocks(read_mes, "note")
+    for name in archive.names:
+        if suffix_of(name) in PICTURES and kind == "text":  # other formats count their own
+            book.pictures.append(0)
+        elif name != books[0] and not _holds_no_story(name):
+            _add_as_aside(book, archive, name)
     return book
+
+
+def _holds_no_story(name: str) -> bool:
+    is_metadata = any(map(METADATA.fullmatch, name.split("/")))
+    return is_metadata or suffix_of(name) in PICTURES | MEDIA or bool(_BELONGS_TO_PAGE.search(name))
+
+
+def _add_as_aside(book: Book, archive: Archive, name: str) -> None:
+    content = archive.read(name)
+    try:
+        text = decode_text(content)
+    except InputError:
+        book.report_unread("missing-chapter", f"The zip also holds {name}, which was not read.")
+    else:
+        book.asides += aside_blocks([text], "note" if _READ_ME.search(name) else "aside")
 
 
 def _read_page(archive: Archive, name: str) -> Book:

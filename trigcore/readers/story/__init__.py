@@ -9,27 +9,29 @@ from trigcore.readers.story.ao3 import is_from_ao3, mark_ao3_matter
 from trigcore.readers.story.asides import aside_texts
 from trigcore.readers.story.chapters import join_chapters
 from trigcore.readers.story.contents import mark_contents
-from trigcore.readers.story.gaps import mark_stand_ins, report_gaps
+from trigcore.readers.story.gaps import mark_stand_ins, report_gaps, report_pictures_in_a_row
 from trigcore.readers.story.gutenberg import mark_gutenberg
 from trigcore.readers.story.notes import mark_front_and_back, mark_inline_notes
 from trigcore.readers.story.sections import split_sections
 from trigcore.readers.story.tag_blocks import mark_tag_block
 from trigcore.readers.story.tags import author_tags
-from trigcore.readers.story.warnings import mark_warning_lines, warnings_in
+from trigcore.readers.story.warnings import find_warnings, mark_warning_lines, warnings_in
 
 
 def story_of(book: Book, id: str) -> Document:
     limits.check_story_length(count_characters(book.blocks) + count_characters(book.asides))
+    report_pictures_in_a_row(book)
     book.move_asides()
-    for mark in (
+    for step in (
         mark_gutenberg,
         mark_contents,
         _mark_header,
+        find_warnings,
         mark_inline_notes,
         mark_warning_lines,
     ):
         check_cancelled()
-        mark(book)
+        step(book)
         book.move_asides()
     sections = split_sections(book)
     check_cancelled()

@@ -61,7 +61,7 @@ def _start_of_afterword(blocks: list[Block]) -> int:
 def _mark_preface(book: Book) -> None:
     blocks = book.blocks
     end = next((i for i, b in enumerate(blocks[:LONGEST_HEADER]) if "Stats:" in b.text), None)
-    if end is None:
+    if end is None or not any(_BEFORE_LABEL.search(block.text) for block in blocks[: end + 1]):
         return
     # The counts may run on over several blocks, and the title may share the last of them.
     text = joined(blocks[: end + 12])

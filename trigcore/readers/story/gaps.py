@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby, zip_longest
+from itertools import groupby, islice, zip_longest
 
 from trigcore.readers.blocks import (
     Block,
@@ -16,6 +16,7 @@ from trigcore.readers.blocks import (
     joined,
 )
 from trigcore.readers.story.sections import Section
+from trigcore.readers.story.warnings import FILE_OPENING
 
 # What downloaders write where a chapter could not be fetched.
 _FAILED = re.compile(
@@ -25,25 +26,44 @@ _FAILED = re.compile(
     r"|^(?i:\W?(?:this )?chapter (?:could not be|failed to) (?:download|fetch|load|retriev))",
     re.M,
 )
-# What a site shows where it holds back the rest.
+# What stands in for a chapter or a page that was gone, or refused. Only in a very short text.
+_ABSENT = re.compile(
+    r"^\W*(?:error\W+|sorry\W+)?(?:"
+    r"(?:this |the )?(?:chapter|story|episode|content)(?: \w+){0,5} "
+    r"(?:removed|deleted|stubbed|unavailable|not (?:yet )?available|not found|does not exist)"
+    r"(?! scene)"
+    r"|page not found|download (?:has )?failed|could(?: not|n.t) (?:download|fetch|load|retrieve)"
+    r"|40[34]\W+(?:page )?(?:not found|forbidden)|429\W+too many"
+    r"|50[0-4]\W+(?:internal|bad|service|gateway)"
+    r")|checking your browser|enable javascript",
+    re.I,
+)
+# What a site or a shop shows where it holds back the rest.
 _WALL = re.compile(
     r"only available to registered users|this (?:chapter|story|episode) is (?:locked|for subscri)"
-    r"|(?:(?:log|sign) ?(?:in|up)|subscribe|register) to (?:(?:continue|keep) reading"
-    r"|(?:read|view) (?:this (?:chapter|story|post|work)|the (?:rest|full)))"
-    r"|unlock this (?:chapter|episode)|this post is for pa(?:id|ying) subscribers",
+    r"|(?:(?:log|sign) ?(?:in|up)|logged in|subscribe|register|upgrade|an account"
+    r"|a (?:patron|member)) to (?:(?:continue|keep) reading"
+    r"|(?:read|view|unlock) (?:this (?:chapter|story|post|work)|the (?:rest|full)))"
+    r"|unlock this (?:chapter|episode)|this post is for pa(?:id|ying) subscribers"
+    r"|^\W*end of (?:this|the|your) (?:free )?sample\b",
     re.I,
 )
 # What a site asks before it shows anything.
 _GATE = re.compile(
     r"(?:could have|may contain|contains) (?:adult|mature|sensitive) content"
     r"|(?:verify|confirm) (?:that )?you(?: are|.re) (?:a )?(?:human|over|at least|\d\d)"
-    r"|you (?:must be|are) (?:over |at least )?(?:18|21)\b|are you (?:over |at least )?(?:18|21)\b"
-    r"|checking your browser|enable javascript|value your privacy|(?:uses?|accept(?: all)?) cookies"
-    r"|^\W*(?:error )?(?:404\W+(?:page )?not found|403\W+forbidden|429\W+too many|502\W+bad gate)",
+    r"|(?:suitable|intended) (?:only )?for (?:adults|(?:adult|mature) (?:audience|reader))"
+    r"|(?:you must be|are you) (?:over |at least )?(?:18|21)\b"
+    r"|you are (?:(?:over|at least) (?:18|21)\b|(?:18|21)[\w ]{0,14} or o(?:ver|lder))"
+    r"|checking your browser|enable javascript"
+    r"|value your privacy|(?:uses?|accept(?: all)?) cookies",
     re.I,
 )
 _SPEECH = re.compile(r"\s*[\"“‘']")
 _COUNT = re.compile(r"\b(Chapters|Words|Word count):[\s,]*(\d[\d,]{0,10})", re.I)
+CHAPTER_OF_MANY = re.compile(
+    r"(?:^|[(\[,:|–—-] ?)chapter \d{1,4} ?(?:of|/) ?(\d{1,4})(?! ?\w)", re.I
+)
 # In words.
 LONGEST_STAND_IN = 250
 LONGEST_TEASER = 50
@@ -51,16 +71,17 @@ LONGEST_NOTICE = 800  # in characters
 CHARACTERS_A_WORD = 5.5
 # A book with fewer words than this for each picture tells its story in the pictures.
 WORDS_A_PICTURE = 20
-PICTURES_IN_A_ROW = 3
+# This many with no text between them are taken to carry story.
+PICTURE_PAGES_IN_A_ROW = 3
+PICTURES_IN_A_ROW = 6
 
 
 def mark_stand_ins(book: Book, sections: list[Section]) -> None:
     """Sets aside a downloader's error text, or a site's question, that took the story's place."""
     for section in sections:
-        is_short = count_words(section.blocks) <= LONGEST_STAND_IN
-        if is_short and _FAILED.search(joined(section.blocks)):
+        if _is_stand_in(section):
             place = _place(section, book)
-            book.report_unread("missing-chapter", f"A chapter failed to download: {place}.")
+            book.report_unread("missing-chapter", f"An error stands in a chapter's place: {place}.")
             assign("aside", section.blocks[bool(section.title) :])
             section.blocks = section.blocks[:1]
     report_wall(book, [block for section in sections for block in section.blocks[-3:]])
@@ -75,13 +96,20 @@ def mark_stand_ins(book: Book, sections: list[Section]) -> None:
             assign("aside", book.blocks)
 
 
+def _is_stand_in(section: Section) -> bool:
+    words = count_words(section.blocks)
+    if words <= LONGEST_TEASER and _saying(_ABSENT, section.blocks):
+        return True
+    return words <= LONGEST_STAND_IN and bool(_FAILED.search(joined(section.blocks)))
+
+
 def report_wall(book: Book, blocks: list[Block]) -> None:
     if _saying(_WALL, blocks):
         book.report_unread("missing-chapter", "The site held back the story, or part of it.")
 
 
 def _saying(words: re.Pattern[str], blocks: list[Block]) -> list[Block]:
-    """The blocks that hold a site's notice. A character who speaks the same words is no site."""
+    """The blocks that hold a site's notice. Speech that has the same words does not count."""
     return [
         block
         for block in blocks
@@ -96,7 +124,7 @@ def report_gaps(book: Book, sections: list[Section], chapters: int) -> None:
     if blank := _blank_chapters(sections):
         places = some_of([_place(section, book) for section in blank])
         book.report_unread("missing-chapter", f"A chapter has a title but no text: {places}.")
-    if words < WORDS_A_PICTURE * book.pictures:
+    if words < WORDS_A_PICTURE * len(book.pictures):
         book.report_unread("no-text", "It is mostly pictures, which were not read.")
     stated = _stated_counts(book)
     if chapters < stated["chapters"]:
@@ -108,9 +136,19 @@ def report_gaps(book: Book, sections: list[Section], chapters: int) -> None:
             book.report_unread("excerpt", message)
 
 
+def report_pictures_in_a_row(book: Book) -> None:
+    """Call it before any block is moved. Pictures outside the story do not count."""
+    for index, count in Counter(book.pictures).items():
+        before = (block for block in islice(book.blocks, index) if block.role == "story")
+        is_above_aside = index < len(book.blocks) and book.blocks[index].role != "story"
+        if count >= PICTURES_IN_A_ROW and not is_above_aside and has_prose(before):
+            book.report_unread("no-text", f"{count} pictures in a row were not read.")
+            return
+
+
 def has_run_of_pictures(is_picture: Iterable[bool]) -> bool:
     """One or two pages in a row are illustrations. More carry story."""
-    return any(sum(run) >= PICTURES_IN_A_ROW for _, run in groupby(is_picture))
+    return any(sum(run) >= PICTURE_PAGES_IN_A_ROW for _, run in groupby(is_picture))
 
 
 def some_of(names: Sequence[str]) -> str:
@@ -118,7 +156,7 @@ def some_of(names: Sequence[str]) -> str:
 
 
 def _place(section: Section, book: Book) -> str:
-    """Never its title, which could spoil."""
+    """A chapter's number or file. Its title could spoil the story."""
     if section.heading:
         return section.heading.name
     return book.files[section.blocks[0].page] if book.files else "one with no number"
@@ -130,6 +168,9 @@ def _stated_counts(book: Book) -> Counter[str]:
         for name, number in _COUNT.findall(f"{label}: {value[:500]}"):
             key = "chapters" if name.lower() == "chapters" else "words"
             counts[key] = max(counts[key], int(number.replace(",", "")))
+    for block in book.blocks[:FILE_OPENING]:
+        if numbered := CHAPTER_OF_MANY.search(block.line):
+            counts["chapters"] = max(counts["chapters"], int(numbered[1]))
     return counts
 
 
@@ -157,7 +198,7 @@ def _blank_chapters(sections: list[Section]) -> list[Section]:
 
 
 def _ends_chapter(section: Section | None, chapter: Section) -> bool:
-    """Otherwise it is the chapter's own text, under a title or the author's own numbering."""
+    """Whether `section` starts something new, and is not the chapter's text under a subheading."""
     if section is None:
         return True
     if not section.heading or not chapter.heading:

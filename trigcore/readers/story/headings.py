@@ -20,7 +20,7 @@ _HEADING = re.compile(
     rf"|(?P<part>(?:part|book|volume|act|arc) {NUMBER})"
     rf"|letter {NUMBER}|(?:prologue|epilogue|interlude)(?: {NUMBER})?)"
     # "Chapter 3 was the worst." is a sentence.
-    r"(?:$| ?[.:|*=~_\]—–-]| (?-i:[^a-z]))",
+    r"(?:(?: of |/)\d{1,4})?(?:$| ?[.:|*=~_\]—–-]| (?-i:[^a-z]))",
     re.I,
 )
 _NUMERAL = re.compile(r"(\d{1,3})\.?|([IVXLC]{1,8})(?:\.|\. [A-Z].{0,60}(?<!\.))?")

@@ -8,16 +8,18 @@ from trigcore.readers.blocks import Block, Book, assign, count_words, is_prose, 
 from trigcore.readers.story.tags import WARNING_LABEL
 
 _KNOWN_FIELD = re.compile(
-    rf"[*_]{{0,2}}({WARNING_LABEL}|(?:archive )?warnings?|(?:additional |freeform |extra )?tags"
+    rf"[*_]{{0,2}}({WARNING_LABEL}|triggers|(?:archive )?warnings?"
+    r"|(?:additional |freeform |extra )?tags"
     r"|rat(?:ings?|ed)|categor(?:y|ies)|fandoms?|relationships?|pairings?|characters?|genres?"
     r"|language|series|collections?|stats|status|published|updated|completed|packaged|chapters"
     r"|words|word count|publisher|(?:story|author|series) url|original source|summary|title|author"
-    r"|disclaimer)[*_]{0,2}:[*_]{0,2}\s*(.*)",
+    r"|disclaimer)(?:\(s\))?[*_]{0,2}:[*_]{0,2}\s*(.*)",
     re.I,
 )
 _ANY_FIELD = re.compile(r"([A-Z][A-Za-z ]{1,24}):\s+(.*)")
 _BLURB_LABELS = re.compile(
-    rf"{WARNING_LABEL}|warning|rat(?:ing|ed)|tags|genre|fandom|pairing|summary|url|packaged", re.I
+    rf"{WARNING_LABEL}|triggers|warning|rat(?:ing|ed)|tags|genre|fandom|pairing|summary|url|packaged",
+    re.I,
 )
 _DOWNLOAD_LABELS = {"chapters", "original source", "packaged", "published", "status", "words"}
 _NEXT_FIELD = re.compile(r" - (?=[A-Z][a-z]+: )")

@@ -1,18 +1,21 @@
 """An author's tags to our labels."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Literal
 
 from trigcore.document import AuthorTags
+from trigcore.readers.blocks import plain_letters
 from trigcore.readers.cancelling import check_cancelled
 
+PLURAL = r"(?:['’]?s|\(s\))?"
 WARNING_LABEL = (
-    r"(?:[tc]ws?(?: ?[/&] ?[tc]ws?)?|(?:trigger|content)(?: ?/ ?\w+)?[ -]"
-    r"(?:warning|note|notice|advisory)s?|triggers)"
+    rf"(?:[tc]/?w{PLURAL}(?: ?[/&] ?[tc]ws?)?|(?:trigger|content)(?: ?/ ?\w+)?[ -]"
+    rf"(?:warning|note|notice|advisory){PLURAL})"
 )
-_TAG_FIELD = re.compile(rf"warning|tags|genre|rat(?:ing|ed)|^{WARNING_LABEL}$", re.I)
+_TAG_FIELD = re.compile(rf"warning|tags|genre|rat(?:ing|ed)|^(?:{WARNING_LABEL}|triggers)$", re.I)
 _CHOSE_NOT = re.compile(r"cho+se not to (?:use (?:archive )?warnings|warn)", re.I)
 _NONE_APPLY = re.compile(r"no (?:archive )?warnings apply", re.I)
 _ARCHIVE_WARNING = re.compile(
@@ -20,21 +23,26 @@ _ARCHIVE_WARNING = re.compile(
 )
 
 _ANIMAL = r"(?:animal|pet|dog|cat|horse|puppy|kitten|bird|rabbit)s?"
+_PERSON = (
+    r"(?:character|child|infant|baby|parent|mother|father|sibling|brother|sister|spouse|partner"
+    r"|friend|relative|family member|loved one)s?"
+)
 
 # Phrases that declare a label wherever they stand in a tag.
 _ANYWHERE = {
     "pornographic-content": r"smut\w*|porn|pwp|(?:explicit|graphic) sex(?:ual content)?"
     r"|(?:oral|anal|vaginal|rough) sex|(?:blow|hand) ?jobs?",
-    "violence": r"violence|torture|murders?|beatings?|stabbings?|shootings?|massacres?",
-    "death": r"(?:character|child|parent|parental|family|sibling) deaths?|mcd|murders?|grief"
-    r"|mourning|funerals?|(?:death|loss) of (?:a )?(?:parent|child|sibling|spouse|loved one)s?"
-    r"|dies",
+    "violence": r"violence|torture|murders?|beatings?|stabbings?|shootings?|massacres?|killings?",
+    "death": rf"(?:{_PERSON}|parental|family) deaths?|(?:death|loss) of (?:\w+ ){{0,2}}{_PERSON}"
+    r"|mcd|murders?|grief|mourning|funerals?|dies",
     "sexual-assault": r"raped?|non ?con|dub ?con|dubious consent|molestation"
     r"|sexual(?:ly)? (?:assault|abuse|violence|coercion)d?|non ?consensual (?:sex|touching)",
     "abuse": r"(?:domestic|emotional|physical|psychological|verbal|sexual|spousal|child) abuse"
+    r"|(?:parental|familial|partner|elder|mental|financial) abuse"
     r"|domestic violence|abusive|gaslighting",
     "blood": r"gore|gory|bleeding|bloodshed|blood (?:loss|drinking|play)|bloodplay",
-    "suicide": r"suicid(?:e|es|al)(?! squad| mission)",
+    "suicide": r"suicid(?:e|es|al)(?! squad| mission)"
+    r"|kill(?:s|ed|ing)? (?:him|her|them|my)sel(?:f|ves)|t(?:akes?|aking|ook) \w+ own life",
     "pregnancy": r"pregnan(?:t|cy|cies)|mpreg",
     "child-abuse": r"child(?:hood)? (?:\w+ )?(?:abuse|neglect)|abusive (?:parent|father|mother)s?",
     "incest": r"incest(?:uous)?|twincest",
@@ -55,7 +63,7 @@ _ANYWHERE = {
     "transphobia": r"transphobi[ac]|transmisogyny|misgendering|dead ?naming",
     "abortion": r"abortions?",
     "fat-phobia": r"fat ?(?:phobi[ac]|shaming)",
-    "animal-death": rf"{_ANIMAL} (?:deaths?|dies|die|(?:is|gets) (?:killed|put down))|pet loss"
+    "animal-death": rf"{_ANIMAL} (?:deaths?|dies|die|(?:is|gets) (?:killed|shot|put down))|pet loss"
     rf"|(?:death|loss) of (?:an? |the )?{_ANIMAL}|dead {_ANIMAL}",
     "ableism": r"able?is[mt]",
     "classism": r"classis[mt]",
@@ -90,10 +98,10 @@ _QUALIFIER = (
 )
 _WHERE = r"(?:ahead|below|throughout|(?:in|at|near|towards) (?:this|the|later|chapter))\b.*"
 _CLAUSE_BREAK = re.compile(
-    r"(?:^|\s)[-–—*]\s|[,;.:!?|•()\[\]–—]|\b(?:but|except|though|if|unless)\b"
+    r"(?:^|\s)[-–—*]\s|[,;.:!?|•#()\[\]–—]|\b(?:but|yet|except|though|if|unless)\b"
 )
 _ITEM_BREAK = re.compile(r"[/&+]|\b(?:and|plus|just|only)\b")
-# What stands before these words says where the list of warnings is, and is no part of an item.
+# Words that introduce a list, as in "this chapter contains blood".
 _LEAD_IN = re.compile(
     r"^.*\b(?:contains?|includes?|features?|has|depicts|discusses|involves|deals? with"
     r"|(?:warnings?|[tc]ws?|up|out) (?:for|about|of)) "
@@ -102,9 +110,11 @@ _DENIAL = (
     r"\b(?:no|nobody|never|without|zero|free of|(?:not|(?:is|does|do|wo)n t)"
     r"(?! (?:\w+ )?(?:graphic|explicit|detailed)))\b(?! beta)"
 )
-# A denial reaches over a few words, and along "or". It stops in "not for those upset by".
+# A denial covers the next few words, and items joined by "or", but not "not for those upset by".
 _NEAR = r"(?: (?!(?:for|with|by|about|read|like|to|handle)\b)\w+){0,3}"
-_DENIED = re.compile(rf"{_DENIAL}(?:{_NEAR} n?or){{0,4}}{_NEAR} $")
+# These end an item, even where no comma follows: "no happy ending suicide".
+_ITEM_END = r"(?:smut|comfort|ending|fluff|plot|romance|spoilers)\b"
+_DENIED = re.compile(rf"{_DENIAL}(?:{_NEAR} n?or){{0,4}}(?!{_NEAR} {_ITEM_END}){_NEAR} $")
 _ANY_DENIAL = re.compile(_DENIAL)
 _PET = re.compile(rf"\b{_ANIMAL} $")
 _BULLET = re.compile(r"\n(?:\s*[-*•–]|\n|(?=[^\n]{1,30}(?:\n|$)))")
@@ -143,9 +153,12 @@ def claimed_tags(value: str) -> str:
 
 
 def labels_in(tag: str) -> set[str]:
+    from trigcore.text import unmask  # it imports NumPy, which most readings do without
+
     check_cancelled()
     labels: set[str] = set()
-    for clause in _CLAUSE_BREAK.split(tag.casefold()):
+    plain = plain_letters(unmask(unicodedata.normalize("NFKC", tag)))
+    for clause in _CLAUSE_BREAK.split(plain.casefold()):
         # "No Rape/Non-Con" denies one thing twice, and "no smut/suicide" only the first of two.
         found = [each for item in _ITEM_BREAK.split(clause) for each in _mentions(_words(item))]
         denied = {label for label, is_denied in found if is_denied}
@@ -196,6 +209,6 @@ def _phrases() -> dict[str, re.Pattern[str]]:
 
 @cache
 def _lone_word() -> re.Pattern[str]:
-    """It has one group for each label of `_ALONE`."""
+    """Has one group for each label of `_ALONE`."""
     words = "|".join(f"({words})" for words in _ALONE.values())
     return re.compile(rf"(?:(?:{_QUALIFIER}) )*+(?:{words})(?: (?:{_QUALIFIER}))*(?: {_WHERE})?")

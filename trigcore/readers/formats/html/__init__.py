@@ -14,7 +14,7 @@ from trigcore.readers.formats.html.web import (
     FEWEST_WORDS,
     is_beside_story,
     mark_surroundings,
-    report_excerpt,
+    read_margins,
     report_scripted_story,
 )
 
@@ -83,14 +83,14 @@ class BookReader:
         self._site.mark(page, markup)
         if is_any_site := stands_alone and not self._site.is_known:
             mark_surroundings(page, markup)
-            report_excerpt(self.book, page)
+            read_margins(self.book, page)
         story = [index for index, block in enumerate(page.blocks) if block.role == "story"]
         is_slight = count_words(page.blocks[index] for index in story) < 3 * FEWEST_WORDS
         # On a site's page, what stands outside the story is the site's.
         span = range(len(page.blocks) + 1)
         if stands_alone and story:
             span = range(story[0], story[-1] + 2)
-        self.book.pictures += sum(index in span for index in page.pictures)
+        self.book.pictures += [len(self.book.blocks) + at for at in page.pictures if at in span]
         framed = [
             (frame.first, self._read_frame(frame, name, depth, is_slight or frame.first in span))
             for frame in page.frames

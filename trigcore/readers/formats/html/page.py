@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from trigcore.readers import limits
-from trigcore.readers.blocks import NOTE_NUMBER, Block, BlockWriter
+from trigcore.readers.blocks import NOTE_NUMBER, Block, BlockWriter, ends_sentence
 from trigcore.readers.cancelling import check_cancelled
 from trigcore.readers.formats.html.markup import parse_markup
 from trigcore.readers.formats.html.speech import ELEMENTS, Speech
@@ -38,6 +38,7 @@ SPOILER = re.compile(r"spoil|\bsp-(?:body|wrap)|collaps|accordion|reveal|read-?m
 _REMOTE = re.compile(r"[a-z]+://|mailto:|//", re.I)
 _DROP_CAP = re.compile(r"[\"'“‘]?[A-Z]")
 _INITIAL_NAME = re.compile(r"drop-?_?cap|initial", re.I)
+_ICON_NAME = re.compile(r"emoji|emoticon|smil(?:ey|ie)|\bicon\b")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
 _BREAK = "\0"  # stands for <br> while the markup's own line ends become spaces
 LONGEST_MARKER = 12
@@ -65,7 +66,7 @@ class Element:
 
     @property
     def names(self) -> str:
-        """All that the page calls it."""
+        """Its id, classes and roles, in lower case."""
         keys = ("id", "class", "role", "epub:type")
         return " ".join(self.attributes[key] for key in keys if key in self.attributes).lower()
 
@@ -87,7 +88,7 @@ class Page:
     containers: list[Element | None] = field(default_factory=list)
     """One for each block."""
     elements: list[Element] = field(default_factory=list)
-    """Those that hold blocks, bare paragraphs aside, in the order in which they close."""
+    """Those that hold blocks, except `p` with no attributes, in the order in which they close."""
     anchors: dict[str, int] = field(default_factory=dict)
     """The index of the block at each id."""
     pictures: list[int] = field(default_factory=list)
@@ -189,7 +190,8 @@ class PageReader:
         return text
 
     def _describe(self, text: str) -> None:
-        if len(text.split(maxsplit=5)) > 4:  # fewer words are a name, or the page's own plumbing
+        words = len(text.split(maxsplit=5))
+        if words > 4 or (words > 1 and ends_sentence(text)):  # less is a name, or a template's mark
             self.page.unshown.append(text)
 
     def _set_apart(self, tag: str, text: str) -> None:
@@ -270,4 +272,5 @@ class PageReader:
 def is_small(element: Element) -> bool:
     """Whether a picture or a frame says that it is no more than an icon."""
     sizes = (element.attributes.get(side, "").removesuffix("px") for side in ("width", "height"))
-    return any(size.isdecimal() and int(size[:9]) < SMALLEST_PICTURE for size in sizes)
+    is_tiny = any(size.isdecimal() and int(size[:9]) < SMALLEST_PICTURE for size in sizes)
+    return is_tiny or bool(_ICON_NAME.search(element.names))

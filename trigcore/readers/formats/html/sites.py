@@ -46,7 +46,7 @@ class Site:
         for element in page.elements:
             if element.attributes or element.tag == "nav":
                 self._mark_element(page, element)
-        # These two are told by their wording, once the whole book has been read.
+        # Gutenberg's and AO3's matter is found later by its wording, so it needs no guessing here.
         self.is_known |= "PROJECT GUTENBERG" in markup or "Posted originally on the" in markup
         if "feedbooks.com" in markup:
             _mark_feedbooks(page)
@@ -153,7 +153,7 @@ def _mark_unshown(page: Page) -> None:
     if hidden and count_characters(hidden) > 2 * count_characters(_still_story(page.blocks)):
         for element in page.elements:
             if any(len(block.text) > 120 for block in page.blocks_of(element)) and (
-                element.is_hidden or element.tag in ("noscript", "template")
+                element.is_hidden or element.tag in ("noscript", "template", "textarea")
             ):
                 assign("story", page.blocks_of(element))
 

@@ -9,7 +9,8 @@ from itertools import accumulate, islice
 from trigcore.readers.blocks import Block, Book, assign, count_characters, count_words, is_prose
 from trigcore.readers.cancelling import check_cancelled
 from trigcore.readers.formats.html.page import SPOILER, Element, Page, is_small
-from trigcore.readers.story.gaps import report_wall
+from trigcore.readers.story.gaps import CHAPTER_OF_MANY, report_wall
+from trigcore.readers.story.warnings import warnings_around
 
 
 def _names(words: str) -> re.Pattern[str]:
@@ -27,8 +28,10 @@ _MENU_TAGS = {"aside", "dialog", "footer", "form", "header", "menu", "nav"}
 _ADVERTS = _names(r"ads?|advert\w*|adsbygoogle|sponsored|promo")
 _NOTES = re.compile(r"author.?s?.?notes?")
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_SCRIPT_PROSE = re.compile(r"(?<![\w'’] )(?<![\w'’])(?:[A-Za-z][a-z'’]{0,20}+[,.;!?]?+ ){25,}+")
-_PAGE_OF_MANY = re.compile(r"(?:chapter|page) (\d{1,4}) (?:of|/) (\d{1,4})", re.I)
+_SCRIPT_PROSE = re.compile(r"(?<![\w'’] )(?<![\w'’])(?:[A-Za-z][a-z'’]{0,20}+[,.;!?]?+ ++){25,}+")
+# What stands between the words of a story that is stored as JSON: tags, quotes and line ends.
+_SCRIPT_MARKUP = re.compile(r'(?:<|\\u003c)\\?/?\w{1,6}(?:>|\\u003e)|\\[nr"]|\\u201[34cd]|[“”—–]')
+_PAGE_OF_MANY = re.compile(r"page \d{1,4} (?:of|/) (\d{1,4})", re.I)
 _STATISTICS = re.compile(r"\bChapters: *(\d+).{0,20}\bWords: *([\d,]+)")
 # trafilatura cannot be stopped, so it gets no page that would take it long.
 LARGEST_PAGE = 3_000_000
@@ -69,13 +72,15 @@ def is_beside_story(frame: Element) -> bool:
 
 
 def report_scripted_story(book: Book, page: Page) -> None:
+    """Prose that is only in a script is an aside. If there is much, the story was not saved."""
     story = [block for block in page.blocks if block.role == "story"]
     shown = _letters("".join(block.text for block in page.blocks)) if page.scripts else ""
-    found = (match[0] for script in page.scripts for match in _SCRIPT_PROSE.finditer(script))
+    scripts = (_SCRIPT_MARKUP.sub(" ", script).replace("\\u2019", "’") for script in page.scripts)
+    found = (match[0] for script in scripts for match in _SCRIPT_PROSE.finditer(script))
     scripted = [text for text in islice(found, 2000) if _letters(text)[10:70] not in shown]
+    page.unshown += scripted
     is_shell = page.scripts and count_words(filter(is_prose, story)) < FEWEST_WORDS
     if is_shell or sum(map(len, scripted)) > count_characters(story):
-        page.unshown += scripted
         book.report_unread(
             "no-text",
             "A script fills in this page, and its text was not saved. "
@@ -83,16 +88,20 @@ def report_scripted_story(book: Book, page: Page) -> None:
         )
 
 
-def report_excerpt(book: Book, page: Page) -> None:
-    """Heeds what the site says around the story, but not in its comments or its lists of works."""
+def read_margins(book: Book, page: Page) -> None:
+    """Takes the warnings, the paywall and the count of chapters from beside the story."""
     story = [index for index, block in enumerate(page.blocks) if block.role == "story"]
     if not story:
         return
     comments = _comments(page)
-    near = [b for i, b in enumerate(page.blocks[: story[-1] + NEAR_STORY]) if i not in comments]
+    end = min(story[-1] + NEAR_STORY, len(page.blocks))
+    near = [block for index, block in enumerate(page.blocks[:end]) if index not in comments]
     report_wall(book, near[-2 * NEAR_STORY :])
-    counts = (_PAGE_OF_MANY.fullmatch(block.line) for block in near)
-    book.fields += [("Chapters", count[2]) for count in counts if count]
+    margins = range(max(0, story[0] - 2 * NEAR_STORY), story[0]), range(story[-1] + 1, end)
+    for margin in margins:
+        book.warnings += warnings_around([page.blocks[i] for i in margin if i not in comments])
+    counts = (_PAGE_OF_MANY.fullmatch(b.line) or CHAPTER_OF_MANY.search(b.line) for b in near)
+    book.fields += [("Chapters", count[1]) for count in counts if count]
     statistics = [match for block in near if (match := _STATISTICS.search(block.text, 0, 600))]
     if len(statistics) == 1:
         book.fields += [("Chapters", statistics[0][1]), ("Words", statistics[0][2])]
@@ -142,7 +151,7 @@ def _main_text(page: Page, markup: str, candidates: list[int]) -> list[int]:
     """Those of the blocks that trafilatura takes for the main text, and those like them."""
     if len(markup) > LARGEST_PAGE:
         return []
-    # It can fetch pages too, which trigcore never asks, and warns that it could not use a proxy.
+    # On import it warns about proxies, which only matter to its downloader. That is never used.
     warnings.filterwarnings("ignore", module="urllib3.contrib.socks")
     import trafilatura
 
@@ -162,8 +171,14 @@ def _main_text(page: Page, markup: str, candidates: list[int]) -> list[int]:
         for box, size in sizes.items()
         if 2 * size > found.total() or _kind(box) in kinds or (box and SPOILER.search(box.names))
     }
+    main |= {box for box in set(page.containers) if box and _is_in_spoiler(box)}
     main |= {box for box in page.containers if box and box.container in main and not box.names}
     return [index for index in candidates if page.containers[index] in main]
+
+
+def _is_in_spoiler(box: Element) -> bool:
+    boxes = islice(box.outwards(), 3)
+    return any(each.tag == "details" or "spoil" in each.names for each in boxes)
 
 
 def _kind(box: Element | None) -> tuple[object, ...]:
