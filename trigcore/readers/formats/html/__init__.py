@@ -1,6 +1,5 @@
 """HTML: a page of its own, or the pages inside an EPUB, a Kindle book or a saved archive."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -12,21 +11,16 @@ from trigcore.readers.formats.html.places import SourceMap, SourcePage
 from trigcore.readers.formats.html.sites import Site
 from trigcore.readers.formats.html.web import (
     FEWEST_WORDS,
-    is_beside_story,
+    holds_no_story,
     mark_surroundings,
     read_margins,
     report_scripted_story,
+    story_frames,
 )
 
 Fetch = Callable[[str, str], tuple[str, str] | None]
 """From a file's name and a link in it to the linked file's name and markup, if it is at hand."""
 
-_NO_STORY = re.compile(
-    r"about:|javascript:|youtu|vimeo|spotify|soundcloud|bandcamp|facebook|twitter|disqus|captcha"
-    r"|doubleclick|googlesyndication|googletag|adserv|\bads?\b"
-    r"|\.(?:gif|jpe?g|png|webp|svg|swf|mp[34]|ogg|webm|midi?|wav)\b",
-    re.I,
-)
 DEEPEST_FRAME = 8
 
 
@@ -91,8 +85,9 @@ class BookReader:
         if stands_alone and story:
             span = range(story[0], story[-1] + 2)
         self.book.pictures += [len(self.book.blocks) + at for at in page.pictures if at in span]
+        in_story = story_frames(page, range(len(page.blocks) + 1) if is_slight else span)
         framed = [
-            (frame.first, self._read_frame(frame, name, depth, is_slight or frame.first in span))
+            (frame.first, self._read_frame(frame, name, depth, frame in in_story))
             for frame in page.frames
         ]
         for index, blocks in reversed(framed):
@@ -106,7 +101,6 @@ class BookReader:
 
     def _read_frame(self, frame: Element, name: str, depth: int, is_story: bool) -> list[Block]:
         link = frame.attributes.get("src") or frame.attributes.get("data") or ""
-        is_story &= not is_beside_story(frame)
         if written := frame.attributes.get("srcdoc"):
             found: tuple[str, str] | None = (name, written)
         elif found := self._fetch(name, link) if link and self._fetch else None:
@@ -114,7 +108,7 @@ class BookReader:
                 return []
             self._framed.add(found[0])
         if not found:
-            if is_story and link and not _NO_STORY.search(link):
+            if is_story and link and not holds_no_story(link):
                 self.book.report_unread(
                     "missing-chapter", "Some of the page is in a frame that was not saved with it."
                 )

@@ -75,6 +75,11 @@ class Element:
         style = self.attributes.get("style")
         return "hidden" in self.attributes or bool(style and _DISPLAY_NONE.search(style))
 
+    def pixels(self, side: str) -> int | None:
+        """Its `width` or `height`, if it states one in pixels."""
+        size = self.attributes.get(side, "").removesuffix("px")
+        return int(size[:9]) if size.isdecimal() else None
+
     def outwards(self) -> Iterator["Element"]:
         element: Element | None = self
         while element:
@@ -271,6 +276,6 @@ class PageReader:
 
 def is_small(element: Element) -> bool:
     """Whether a picture or a frame says that it is no more than an icon."""
-    sizes = (element.attributes.get(side, "").removesuffix("px") for side in ("width", "height"))
-    is_tiny = any(size.isdecimal() and int(size[:9]) < SMALLEST_PICTURE for size in sizes)
+    sizes = element.pixels("width"), element.pixels("height")
+    is_tiny = any(size is not None and size < SMALLEST_PICTURE for size in sizes)
     return is_tiny or bool(_ICON_NAME.search(element.names))

@@ -196,13 +196,7 @@ class _Tracer(PageReader):
                 continue
             if run.is_inserted:
                 return run.place, run.place
-            offset = run.place.offset
-            for character in run:
-                width = _utf16_length(character)
-                if (number := number - _count_visible(character)) < 0:
-                    before = run.place._replace(offset=offset)
-                    return before, before._replace(offset=offset + width)
-                offset += width
+            return _around_letter(run, number)
         raise AssertionError("A block has more letters than its runs.")
 
     def _text(self, text: str) -> None:
@@ -225,6 +219,12 @@ class _Tracer(PageReader):
         if added := "".join(block.text for block in self.page.blocks[first:]):
             self._group_starts.append(start)
             self._groups.append((added, self._runs.copy()))
+
+
+def _around_letter(run: _Run, number: int) -> tuple[Place, Place]:
+    index = bisect_right(range(len(run)), number, key=lambda n: _count_visible(run[: n + 1]))
+    before = run.place._replace(offset=run.place.offset + _utf16_length(run[:index]))
+    return before, before._replace(offset=before.offset + _utf16_length(run[index]))
 
 
 def _count_visible(text: str) -> int:

@@ -26,6 +26,18 @@ _MENUS = _names(
 )
 _MENU_TAGS = {"aside", "dialog", "footer", "form", "header", "menu", "nav"}
 _ADVERTS = _names(r"ads?|advert\w*|adsbygoogle|sponsored|promo")
+_ADVERT_SIZES = {(120, 600), (160, 600), (300, 250), (300, 600), (320, 100), (336, 280), (970, 250)}
+_HOST = re.compile(r"(?:https?:)?//([^/]*)", re.I)
+_SERVICES = re.compile(
+    r"youtu|vimeo|spotify|soundcloud|bandcamp|facebook|twitter|disqus|captcha|doubleclick"
+    r"|googlesyndication|googletag|adserv|adsystem|adnxs|criteo|outbrain|taboola|^ads?[.(]",
+    re.I,
+)
+_NO_TEXT = re.compile(
+    r"^(?:about|javascript):|/recaptcha/|/maps/embed"
+    r"|\.(?:gif|jpe?g|png|webp|svg|swf|mp[34]|ogg|webm|midi?|wav)$",
+    re.I,
+)
 _NOTES = re.compile(r"author.?s?.?notes?")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _SCRIPT_PROSE = re.compile(r"(?<![\w'’] )(?<![\w'’])(?:[A-Za-z][a-z'’]{0,20}+[,.;!?]?+ ++){25,}+")
@@ -38,6 +50,7 @@ LARGEST_PAGE = 3_000_000
 FEWEST_WORDS = 30
 SHORTEST_STORY = 200  # in characters
 NEAR_STORY = 5  # in blocks
+TALL_FRAME = 400  # in pixels
 
 
 def mark_surroundings(page: Page, markup: str) -> None:
@@ -64,11 +77,23 @@ def mark_surroundings(page: Page, markup: str) -> None:
     assign("aside", (blocks[i] for i in outside if i not in kept and blocks[i].role == "story"))
 
 
-def is_beside_story(frame: Element) -> bool:
-    """Whether a frame is an advert or a widget, by what it and the boxes around it are called."""
-    boxes = [each for each in islice(frame.outwards(), 3) if each.tag != "body"]
-    is_named = any(_is_menu(box) or _ADVERTS.search(box.names) for box in boxes)
-    return is_named or frame.is_hidden or is_small(frame)
+def story_frames(page: Page, span: Container[int]) -> set[Element]:
+    """Those within the story's `span` of blocks, or tall enough to hold it, but for adverts."""
+    prose = _Prose(page)
+    return {
+        frame
+        for frame in page.frames
+        if (frame.first in span or (frame.pixels("height") or 0) >= TALL_FRAME)
+        and not _is_beside_story(frame, prose)
+    }
+
+
+def holds_no_story(link: str) -> bool:
+    """Judges a web address by its host and a saved file by its name. The rest may be a title."""
+    path = re.split(r"[?#]", link, maxsplit=1)[0]
+    host = _HOST.match(path)
+    name = host[1] if host else path.rpartition("/")[2]
+    return bool(_NO_TEXT.search(path) or _SERVICES.search(name))
 
 
 def report_scripted_story(book: Book, page: Page) -> None:
@@ -121,6 +146,17 @@ class _Prose:
 
     def is_mostly_in(self, element: Element) -> bool:
         return 2 * (self._totals[element.end] - self._totals[element.first]) > self._totals[-1]
+
+
+def _is_beside_story(frame: Element, prose: _Prose) -> bool:
+    """Whether it is an advert or a widget, by its size or the names of the boxes around it."""
+    boxes = [
+        b for b in islice(frame.outwards(), 3) if b.tag != "body" and not prose.is_mostly_in(b)
+    ]
+    if any(_is_menu(b) or _ADVERTS.search(b.names) or _COMMENTS.search(b.names) for b in boxes):
+        return True
+    size = frame.pixels("width"), frame.pixels("height")
+    return size in _ADVERT_SIZES or frame.is_hidden or is_small(frame)
 
 
 def _is_menu(element: Element) -> bool:
