@@ -68,6 +68,18 @@ def test_doubled_letters_and_joined_hashtags_do_not_hide_a_call(moderator, typed
     assert moderator.tag(plain).verdict.score > 1
 
 
+@pytest.mark.parametrize("text", ["kill them all", "ayo srang kmpung mrk, bntai smua"])
+def test_a_plain_call_is_found_in_a_post_that_fails_the_language_check(moderator, text):
+    result = moderator.tag(text)
+    assert (result.status, result.error.code) == ("partial", "language")
+    assert [found.label for found in result.warnings] == ["call-to-violence"]
+    assert valid(result.to_dict())["verdict"]["score"] > 1
+
+
+def test_a_doubtful_call_in_such_a_post_leaves_it_unassessed(moderator):
+    assert moderator.tag("d bakar aj smpahny").status == "error"
+
+
 def test_english_is_not_respelt_into_indonesian(moderator):
     assert moderator.tag("keep all books, will look").error.code == "language"
 
@@ -95,7 +107,7 @@ def test_no_held_out_line_is_a_near_copy_of_a_training_line():
         )
         return [frozenset(re.findall(r"\w+", line.lower())) for line in anyone]
 
-    taught, held = wordings("train"), wordings("tune") + wordings("test")
+    taught, held = wordings("train"), wordings("tune") + wordings("test") + wordings("retest")
     assert [a for a in held for b in taught if len(a & b) >= 0.6 * len(a | b)] == []
 
 

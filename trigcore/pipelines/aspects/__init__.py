@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from trigcore.document import Document
-from trigcore.errors import InputError
 from trigcore.labels import CALL_TO_VIOLENCE
 from trigcore.options import Options
 from trigcore.pipelines import Assessment, Outcome
@@ -18,7 +17,7 @@ from trigcore.pipelines.aspects.calls import Calls
 from trigcore.pipelines.aspects.cues import Cues
 from trigcore.pipelines.aspects.tfidf import Matrix, Vectoriser, Word
 from trigcore.pipelines.aspects.verdict import NEITHER, Scale, verdict_of_call
-from trigcore.pipelines.aspects.windows import cut_windows
+from trigcore.pipelines.aspects.windows import cut_windows, gap_in
 from trigcore.pipelines.aspects.words import (
     CACHED_WORDS,
     Preprocessing,
@@ -41,7 +40,8 @@ class _Post:
     document: Document
     words: list[Word]
     windows: list[slice]
-    unjudged: InputError | None
+    foreign: list[slice]
+    """The windows in another language, which are searched only for a call."""
     hateful: list[tuple[slice, list[float]]] = field(default_factory=list)
     """The windows that the gate let through, with their aspects' scores."""
     violent: list[tuple[slice, float]] = field(default_factory=list)
@@ -82,20 +82,20 @@ class AspectsPipeline:
             posts.append(_Post(document, words, *cut_windows(words)))
         self._sift(posts, self._gate_thresholds[options.sensitivity], judging)
         alone = self._score_words(posts)
-        return [
-            post.unjudged
-            if post.unjudged and not post.windows
-            else self._conclude(post, alone, self._thresholds[options.sensitivity])
-            for post in posts
-        ]
+        thresholds = self._thresholds[options.sensitivity]
+        return [self._conclude(post, alone, thresholds) for post in posts]
 
     def _sift(self, posts: list[_Post], threshold: float, workers: Workers) -> None:
         windows = [(post, window) for post in posts for window in post.windows]
+        judged = len(windows)
+        if self._calls:
+            windows += [(post, window) for post in posts for window in post.foreign]
         for first in workers.track(range(0, len(windows), ROWS_AT_ONCE)):
             some = windows[first : first + ROWS_AT_ONCE]
             texts = [post.words[window] for post, window in some]
             matrix = self._vectoriser.matrix(texts)
             hateful = self._gate.run(matrix.inputs())[0][:, 0] >= threshold
+            hateful[max(judged - first, 0) :] = False
             scores = self._score(matrix.only(hateful))
             for row in np.flatnonzero(hateful).tolist():
                 post, window = some[row]
@@ -131,7 +131,7 @@ class AspectsPipeline:
 
     def _conclude(
         self, post: _Post, alone: Mapping[str, list[float]], thresholds: Mapping[str, float]
-    ) -> Assessment:
+    ) -> Outcome:
         scores, warnings, verdict = self._weigh_aspects(post, alone, thresholds)
         if self._calls:
             score, called = self._find_call(self._calls, post, thresholds[CALL_TO_VIOLENCE])
@@ -139,7 +139,10 @@ class AspectsPipeline:
             if called:
                 warnings = tuple(sorted(called + warnings, key=lambda found: -found.score))
                 verdict = verdict_of_call(score)
-        return Assessment(scores, warnings, 1.0, post.unjudged, verdict)
+        gap = gap_in(post.windows, post.foreign)
+        if gap and not post.windows and not warnings:
+            return gap
+        return Assessment(scores, warnings, 1.0, gap, verdict)
 
     def _find_call(
         self, calls: Calls, post: _Post, threshold: float
@@ -151,6 +154,14 @@ class AspectsPipeline:
             round(calls.score(post.words[window], pauses[window], screened), 4)
             for window, screened in post.violent
         ]
+        if post.foreign:
+            # Clipped spelling or some English must not bury a call, but there it has to be plain.
+            plain = self._thresholds["low"][CALL_TO_VIOLENCE]
+            starts = {window.start for window in post.foreign}
+            scores = [
+                0.0 if window.start in starts and score < plain else score
+                for (window, _), score in zip(post.violent, scores, strict=True)
+            ]
         best = max(scores)
         if best < threshold:
             return best, ()

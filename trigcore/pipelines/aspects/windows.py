@@ -8,23 +8,29 @@ LONGEST_READ_WHOLE = 60
 WINDOW_WORDS, WINDOW_STEP = 30, 15
 
 
-def cut_windows(words: list[Word]) -> tuple[list[slice], InputError | None]:
-    """The windows to judge, and the error if some or all of the post is beyond the model."""
-    windows, foreign = [], False
+def cut_windows(words: list[Word]) -> tuple[list[slice], list[slice]]:
+    """The windows that the model can judge, and those in another language."""
+    windows, foreign = [], []
     whole = len(words) <= LONGEST_READ_WHOLE
     for window in [slice(0, len(words))] if whole else slide(len(words), WINDOW_WORDS, WINDOW_STEP):
         votes = [word.indonesian for word in words[window]]
-        if sum(votes) <= 0:
-            foreign = foreign or any(votes)
-        elif any(word.columns for word in words[window]):
-            windows.append(window)
+        if sum(votes) > 0:
+            if any(word.columns for word in words[window]):
+                windows.append(window)
+        elif any(votes):
+            foreign.append(window)
+    return windows, foreign
+
+
+def gap_in(windows: list[slice], foreign: list[slice]) -> InputError | None:
+    """The error if some or all of a post is beyond the model."""
     if foreign and windows:
-        return windows, InputError("language", "Part of the post is not in Indonesian.")
+        return InputError("language", "Part of the post is not in Indonesian.")
     if foreign:
-        return [], InputError("language", "The post is not in Indonesian that the model knows.")
+        return InputError("language", "The post is not in Indonesian that the model knows.")
     if not windows:
-        return [], InputError("no-text", "There are no words that the model can assess.")
-    return windows, None
+        return InputError("no-text", "There are no words that the model can assess.")
+    return None
 
 
 def slide(length: int, size: int, step: int) -> list[slice]:
