@@ -36,14 +36,15 @@ def main() -> None:
     parser.add_argument("--sensitivity", choices=SENSITIVITIES, default="normal")
     arguments = parser.parse_args()
     tagger = Tagger(arguments.model, sensitivity=arguments.sensitivity)
-    written = Written(LABELS / "written", "test").posts(COPIES)
     tweets = [tweet for tweet in read_tweets(arguments.tweets) if tweet.test]
     names = {True: "calls", None: "unsure", False: "others"}
 
     heading("posts", "count", *OUTCOMES)
-    for kind in KINDS:
-        lines = [copies for pattern, copies in written.items() if pattern.kind == kind]
-        show(f"written {kind}", len(lines), *shares(tagger, lines))
+    for part in ("retest", "test"):
+        written = Written(LABELS / "written", part).posts(COPIES)
+        for kind in KINDS:
+            if lines := [copies for pattern, copies in written.items() if pattern.kind == kind]:
+                show(f"written {kind}, {part}", len(lines), *shares(tagger, lines))
     for call, name in names.items():
         lines = [[tweet] for tweet in tweets if tweet.call is call]
         show(f"real {name}", len(lines), *shares(tagger, lines))

@@ -9,7 +9,7 @@ from typing import Literal
 
 from trigcore_export.aspects.posts import Post
 
-Part = Literal["train", "tune", "test"]
+Part = Literal["train", "tune", "test", "retest"]
 # Each kind's `hate` and `call`. A call need not be hate speech, so it teaches the gate nothing.
 KINDS: dict[str, tuple[bool | None, bool]] = {
     "calls": (None, True),
@@ -17,6 +17,7 @@ KINDS: dict[str, tuple[bool | None, bool]] = {
     "identities": (False, False),
     "hate": (True, False),
 }
+RETESTED = ("calls", "look-alikes")
 _GATE_COPIES = {"calls": 4, "look-alikes": 3, "identities": 8, "hate": 8}
 _SLOT = re.compile(r"\{(\w+)\}")
 
@@ -36,7 +37,7 @@ class Written:
         self._more_kinds = tomllib.loads((folder / "kinds.toml").read_text(encoding="utf-8"))
         self.patterns = [
             Pattern(kind, line)
-            for kind in KINDS
+            for kind in (RETESTED if part == "retest" else KINDS)
             for line in (folder / part / f"{kind}.txt").read_text(encoding="utf-8").splitlines()
             if not line.startswith("# ")
         ]
