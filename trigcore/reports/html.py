@@ -4,16 +4,14 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from html import escape
-from importlib.resources import files
 from itertools import chain
 from pathlib import PurePath
-from string import Template
 from typing import Any, TextIO
 
 from trigcore.reports import queue
 from trigcore.reports.answers import STANCES, closely_read, say_answer, searched_for
 from trigcore.reports.covers import thumbnail
-from trigcore.reports.markup import as_text, source_hash
+from trigcore.reports.markup import as_text, asset, opening
 from trigcore.reports.places import Places
 from trigcore.reports.scenes import Skips, extent, graded_findings, join_passages, rank
 from trigcore.reports.terminal import counted
@@ -67,13 +65,8 @@ def _write_shelf(results: Iterable[Result], stream: TextIO) -> None:
 
 
 def _opening() -> str:
-    assets = files(__package__)
-    page, style, script = (
-        assets.joinpath(f"shelf.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
-    )
-    return Template(page).substitute(
-        style=style, style_hash=source_hash(style), script=script, script_hash=source_hash(script)
-    )
+    head = opening("Your shelf", "books", asset("shelf.css"), asset("shelf.js"))
+    return head + asset("shelf.html")
 
 
 def _reading(result: Result) -> dict[str, Any]:

@@ -2,17 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 from shutil import copyfileobj
-from string import Template
 from tempfile import SpooledTemporaryFile
 from typing import TextIO
 
 from trigcore.labels import CALL_TO_VIOLENCE
-from trigcore.reports.markup import as_text, source_hash
+from trigcore.reports.markup import as_text, asset, opening
 from trigcore.reports.terminal import counted
 from trigcore.result import Finding, Result
 
+_TITLE = "Moderation queue"
 _SECTIONS = {
     "dangerous": "Dangerous",
     "hate": "Hate",
@@ -24,10 +23,8 @@ _IN_MEMORY = 1 << 24
 
 
 def write(results: Iterable[Result], stream: TextIO) -> None:
-    assets = files(__package__)
-    page, style = (assets.joinpath(f"queue.{kind}").read_text("utf-8") for kind in ("html", "css"))
-    opening = Template(page).substitute(style=style, style_hash=source_hash(style))
-    print(opening, file=stream, flush=True)
+    head = opening(_TITLE, "posts", asset("queue.css"))
+    print(f"{head}<h1>{_TITLE}</h1>\n<main>", file=stream, flush=True)
     counts: Counter[str] = Counter()
     ranked: dict[str, list[tuple[float, str]]] = defaultdict(list)
     models: set[str] = set()
