@@ -184,6 +184,7 @@ WARNED = {
     ),
     "table.html": f"<table><tr><td>Warnings<td>Gore</table>{PROSE}",
     "front-matter.md": f"---\ncontent_warnings: [gore]\n---\n{STORY}",
+    "spaced.md": f"\n--- \nwarnings: [gore] \n--- \n{STORY}",
     "imprint.epub": epub_of(
         {"a.html": page('<p epub:type="copyright-page">CW: gore</p>'), "b.html": books.html()}
     ),

@@ -10,11 +10,11 @@ from trigcore.readers.formats.html import parse_pages
 from trigcore.readers.formats.text import read_lines
 from trigcore.readers.story.tags import is_tag_field
 
-_FRONT_MATTER = re.compile(r"---\n((?:(?:[A-Za-z][\w -]*:|[ \t]|- ).*\n|\n){1,100})---\n")
+_FRONT_MATTER = re.compile(r"\s*--- *\n((?:(?:[A-Za-z][\w -]*:|[ \t]|- ).*\n|\n){1,100})--- *\n")
 _FIELD = re.compile(r"^([A-Za-z][\w -]*):(.*(?:\n[ \t-].*)*)", re.M)
 _USUAL_FIELDS = {"title", "author", "date", "summary"}
-# Stories use three of Markdown's forms for other ends, and would lose text by them: indents,
-# fences ("~~~ Later ~~~"), and definitions of links that lead to no address ("[Ann]: Help").
+# Markdown would take these parts of a story for code or for a link's definition: indents,
+# "~~~ Later ~~~" and "[Ann]: Help".
 _INDENT = re.compile(r"\n[ \t]+")
 _NOT_MARKUP = re.compile(
     r"\n(?=~~~|```|\[(?!\^)[^\]\n]{1,999}\]:(?! *<?(?:\w+://|data:|[./#]+\w|\S+\.\w{3,4}\b)))"
