@@ -69,7 +69,7 @@ def fused_for(
 
 
 def _drop_token_types(graph: onnx.GraphProto) -> None:
-    """BERT takes them as an input. In a single text they are all 0."""
+    """BERT takes token types as an input. For a single text they are all 0."""
     for given in [given for given in graph.input if given.name == "token_type_ids"]:
         graph.input.remove(given)
         graph.node.append(helper.make_node("Sub", ["input_ids", "input_ids"], [given.name]))

@@ -94,7 +94,7 @@ def _pretrained(checkpoint: Checkpoint, priors: torch.Tensor) -> WindowClassifie
 
 
 def prior_logits(works: Works, rows: Integers) -> torch.Tensor:
-    """Each label's base rate, as a first bias: no steps then go to learning that it is rare."""
+    """Each label's base rate, as its first bias, so that no steps are spent on learning it."""
     positives, known = (flags[rows].sum(axis=0) for flags in (works.truth, works.known))
     return torch.tensor((positives + 1) / (known + 2), dtype=torch.float32).logit()
 

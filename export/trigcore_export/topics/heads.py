@@ -15,7 +15,7 @@ from trigcore_export.training.works import Flags, Works
 
 Variant = Literal["s", "e1", "e2", "tuned"]
 Lambdas = NDArray[np.float64]
-"""One for each label. The higher, the less a miss costs."""
+"""Each label's lambda. The higher it is, the less a miss costs."""
 
 ARCHITECTURE = networks.Architecture(hidden=(128, 100, 32), learning_rate=3e-4, dropout=0.1)
 TUNED_LAMBDAS = (1.0, 2.0, 4.0, 8.0, 16.0)

@@ -29,7 +29,7 @@ def write_stack(
 
 
 def _add_networks(graph: Graph, values: str, layers: Layers, int8: bool) -> str:
-    """Their scores, side by side."""
+    """The networks' scores, side by side."""
     for depth, (weights, biases) in enumerate(zip(layers[::2], layers[1::2], strict=True)):
         values = graph.add("Relu", values) if depth else values
         # Activations stay in float: in int8, a row's scores would depend on its batch.

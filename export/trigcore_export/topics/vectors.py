@@ -49,7 +49,7 @@ def train_fasttext(corpus: Corpus, epochs: int | None, threads: int, seed: int) 
     }.items():
         setattr(arguments, name, value)
     try:
-        # On the main thread it would ignore Ctrl-C for hours.
+        # On the main thread, training would ignore Ctrl-C for hours.
         in_background(lambda: fasttext_pybind.train(model, arguments)).result()
     except Exception as error:
         raise SetupError(f"fastText failed: {error}") from error

@@ -53,7 +53,7 @@ class Checkpoint:
 
     @cached_property
     def validation_works(self) -> Works:
-        """A copy, so that export needs nothing but this folder."""
+        """Read from a stored copy, so that export needs nothing but this folder."""
         return scan_works(self.finished(_VALIDATION), self.labels)
 
     @property

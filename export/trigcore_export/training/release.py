@@ -37,15 +37,15 @@ class Exported:
     float_errors: NDArray[np.floating[Any]]
     """The float graph's scores minus the trained model's, on any typical inputs."""
     float_scores: Scores
-    """Of the validation works."""
+    """The float graph's scores for the validation works."""
     int8_scores: Scores | None = None
     """None if there is no int8 graph."""
     int8_files: Mapping[str, bytes] = field(default_factory=dict)
-    """Left out if int8 loses too much, for a pipeline that can then run in float on the CPU."""
+    """Give them apart from `files` if the pipeline can fall back on float when int8 is too poor."""
     fixed_thresholds: Thresholds = field(default_factory=dict)
     """By sensitivity and label. Those that are missing here are fitted."""
     descriptions: Mapping[str, str] = field(default_factory=lambda: PAN_LABELS)
-    """A label that is missing here gets none."""
+    """By label. They are optional."""
     runs_on_cuda: bool = True
 
 

@@ -34,7 +34,7 @@ def _content(value: object) -> object:
 
 
 def made_once(target: Path, write: Callable[[Path], object]) -> Path:
-    """`write` makes that file or folder, unless an earlier run did."""
+    """Calls `write` to make a file or folder, unless an earlier run made it."""
     if not target.exists():
         with writing(target) as path:
             write(path)

@@ -20,11 +20,11 @@ Scores = NDArray[np.floating[Any]]
 RECALL_WEIGHTS: dict[Sensitivity, float] = {"low": 0.7, "normal": 1.4, "high": 3.0}
 # With this many validation positives, a label's truth and its calibrated scores count equally.
 BALANCE_POSITIVES = 10
-# Below this on validation, silence about a label would tell a reader nothing.
+# A label with a lower F1 on validation is not assessed, since "not found" would mean nothing.
 LEAST_F1 = 0.15
 # With fewer positives in training, a label passes validation only by luck.
 FEWEST_EXAMPLES = 4
-# Results give scores to this many places, and it is those that meet the thresholds.
+# Scores are rounded to this many places before they are compared with the thresholds.
 PLACES = 4
 # Keeps the calibration's slope finite when the scores separate the works perfectly.
 _SLOPE_PENALTY = 0.1
@@ -68,7 +68,7 @@ class Fit:
     thresholds: Thresholds
     """For the labels with enough positives to judge."""
     f1: dict[str, float]
-    """Of the same labels, on validation, at the `normal` threshold."""
+    """Each of those labels' F1 on validation, at the `normal` threshold."""
     enough: str
     """What a label needed in order to be judged, in words."""
 
@@ -129,13 +129,13 @@ def best_threshold(truth: NDArray[Any], scores: Scores, recall_weight: float = 1
 
 
 def f1_score(truth: NDArray[np.bool_], warned: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """For each column. It is 0 without positives."""
+    """Each column's F1, which is 0 without positives."""
     hits = (truth & warned).sum(axis=0)
     return np.asarray(2 * hits / np.maximum(truth.sum(axis=0) + warned.sum(axis=0), 1))
 
 
 def _calibrated(truth: NDArray[np.bool_], known: NDArray[np.bool_], scores: Scores) -> Scores:
-    """Platt scaling with an offset for each label and one slope, which rare labels thus borrow."""
+    """Platt scaling with an offset for each label and one slope that all labels share."""
     margin = 10.0**-PLACES / 2
     logits = logit(scores.clip(margin, 1 - margin))
     # Standardised, because one label's scores may lie far closer together than another's.

@@ -34,9 +34,9 @@ class Works:
     """False where a work is unsure of a label: neither a positive nor a negative."""
     is_validation: Flags
     digest: str
-    """Of the texts, the labels, the spans and the split."""
+    """A hash of the texts, the labels, the spans and the split."""
     checksums: Sequence[int] = ()
-    """Of each work, to notice a file that changes between two readings."""
+    """A hash of each work, to notice a file that changes between two readings."""
     columns: Columns = USUAL_COLUMNS
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""Which parser a file gets. Its content has the first say, since names are often wrong."""
+"""Which parser a file gets. Its content decides before its name, which is often wrong."""
 
 import re
 from importlib import import_module
@@ -19,7 +19,7 @@ BOOKS = {
     **{f".{name}": name for name in ("docx", "rtf", "fb2", "pdf")},
 }
 CORPORA = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
-# Books that a folder's report must name, and not pass over.
+# Books that cannot be read. In a folder, each gets an error and is not skipped.
 OTHER_BOOKS = {
     *(".7z", ".acsm", ".azw4", ".azw8", ".cb7", ".cbr", ".cbz", ".chm", ".djvu", ".doc"),
     *(".ibooks", ".kfx", ".kfx-zip", ".lit", ".lrf", ".pages", ".pdb", ".rar", ".tpz"),

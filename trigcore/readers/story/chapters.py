@@ -15,7 +15,7 @@ _FRONT_TITLE = re.compile(
     r"|(?:table of )?contents|acknowledge?ments|about the author|(?:author.s )?notes?)\W*",
     re.I,
 )
-# More words than this under a part's title, or before the first heading, are a chapter.
+# In words. Longer text under a part's title, or before the first heading, is a chapter.
 LONGEST_LEAD = 150
 
 

@@ -33,7 +33,7 @@ def mark_contents(book: Book) -> None:
 
 
 def _is_menu(blocks: list[Block], links: list[int], places: dict[str, list[int]]) -> bool:
-    """Other links are story: the choices of a game book, say."""
+    """Whether a run of links is navigation, and not story such as a game book's choices."""
 
     def is_entry(line: str) -> bool:
         is_title = any(

@@ -69,7 +69,7 @@ def _counted_lines(lines: dict[int, str]) -> dict[int, Heading]:
 
 
 def _above_scenes(values: dict[int, int], above_scene_one: set[int]) -> list[int]:
-    """Where scenes are numbered too. A chapter of one scene has only its own number."""
+    """The chapters' numbers in a book that numbers its scenes too, unless a chapter has one."""
     found: list[int] = []
     chapter = scene = 0
     for index, value in values.items():
@@ -81,7 +81,7 @@ def _above_scenes(values: dict[int, int], above_scene_one: set[int]) -> list[int
         if is_chapter:
             found.append(index)
             chapter, scene = value, 0
-        elif value <= scene + 2:  # any other is no scene's: a letter signed "C.", say
+        elif value <= scene + 2:  # a larger jump is no scene number, but say a signature, "C."
             scene = value
     return found
 

@@ -76,7 +76,7 @@ def _headings(blocks: list[Block], is_paged: bool) -> set[int]:
     marked_chapters = Counter(marked[index] for index in chapters if index in marked)
     if 2 * marked_chapters.total() > len(chapters):
         rank = marked_chapters.most_common(1)[0][0]
-        # The author may have left one unstyled; but a repeated number is a book within the book.
+        # An unstyled heading counts, unless it repeats a number, as when a book is quoted.
         labels = {found[index].label for index in chapters if index in marked}
         missed = {i for i in chapters if i in marked or found[i].label not in labels}
         return missed | {index for index, level in marked.items() if level <= rank}

@@ -227,7 +227,7 @@ class PageReader:
         attributes = element.attributes
         if "title" in attributes:
             self._describe(attributes["title"])
-        # Tags left open can each hold all the rest, and are neither a marker nor a link.
+        # An unclosed tag can hold the rest of the page, which is too slow to join for each.
         text = "".join(self._runs[run:]) if len(self._runs) - run <= MOST_RUNS else ""
         if 0 < len(text) <= 2 * LONGEST_MARKER and self._is_marker(element, text, run):
             self._take(run)

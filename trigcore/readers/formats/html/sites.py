@@ -163,7 +163,7 @@ def _mark_matter(page: Page, element: Element) -> None:
     kinds = set(names.replace("doc-", "").split())
     if element.tag == "nav" or kinds & _NAVIGATION:
         blocks = page.blocks_of(element)
-        # One that was left open, or holds a game's choices, has sentences and not titles.
+        # A menu of mostly sentences is story: it was never closed, or holds a game's choices.
         if 2 * count_characters(filter(_is_sentence, blocks)) < count_characters(blocks):
             assign("aside", blocks)
     elif kinds & _PUBLISHERS_MATTER and count_characters(page.blocks_of(element)) <= LONGEST_MATTER:

@@ -45,7 +45,7 @@ _SCRIPT_PROSE = re.compile(r"(?<![\w'’] )(?<![\w'’])(?:[A-Za-z][a-z'’]{0,2
 _SCRIPT_MARKUP = re.compile(r'(?:<|\\u003c)\\?/?\w{1,6}(?:>|\\u003e)|\\[nr"]|\\u201[34cd]|[“”—–]')
 _PAGE_OF_MANY = re.compile(r"page \d{1,4} (?:of|/) (\d{1,4})", re.I)
 _STATISTICS = re.compile(r"\bChapters: *(\d+).{0,20}\bWords: *([\d,]+)")
-# trafilatura cannot be stopped, so it gets no page that would take it long.
+# trafilatura cannot be stopped, so it is given only pages that it reads quickly.
 LARGEST_PAGE = 3_000_000
 FEWEST_WORDS = 30
 SHORTEST_STORY = 200  # in characters
@@ -164,7 +164,7 @@ def _is_menu(element: Element) -> bool:
 
 
 def _comments(page: Page) -> set[int]:
-    """Comments may be longer than the story, but then the story comes first."""
+    """The indexes of comment blocks. A box with most of the prose counts only after other prose."""
     prose, found = _Prose(page), set[int]()
     for element in page.elements:
         is_named = _COMMENTS.search(element.names)
@@ -200,7 +200,7 @@ def _main_text(page: Page, markup: str, candidates: list[int]) -> list[int]:
             sizes[page.containers[index]] += len(block.text)
             found[page.containers[index]] += len(block.text) * _is_in(block, text)
     main = {box for box, size in found.items() if 2 * size > sizes[box]}
-    # It can settle on one section of several, so a box that is as long, or built alike, stays.
+    # It may pick one section of several, so boxes half as long, or with the same class, stay too.
     kinds = {_kind(box) for box in main}
     main |= {
         box

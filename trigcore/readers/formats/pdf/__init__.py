@@ -92,7 +92,7 @@ def _blocks(pages: list[list[Line]], body: float, vocabulary: Vocabulary) -> lis
     levels = {size: level for level, size in enumerate(larger, 1)}
     steps = [a.top - b.top for a, b in pairwise(lines) if a.size == b.size == body]
     steps = sorted(step for step in steps if step > body / 2) or [body]
-    step = median(steps[: len(steps) // 4 + 1])  # most lines of a dialogue end a paragraph
+    step = median(steps[: len(steps) // 4 + 1])  # in dialogue, most gaps are between paragraphs
 
     writer = BlockWriter()
     for page, paragraph in _paragraphs(pages, step / (body or 1)):

@@ -55,7 +55,7 @@ class Vocabulary:
 
     def _after_initial(self, initial: re.Match[str], rest: str) -> str:
         word = match[0].lower() if (match := _WORD.match(rest)) else ""
-        # The piece itself is counted once.
+        # Less one, because this very occurrence is in the counts.
         is_apart = initial[2] in _MAY_STAND_ALONE and (
             self._counts[word] - 1 > self._counts[initial[2].lower() + word]
         )
