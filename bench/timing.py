@@ -1,11 +1,9 @@
 """Whole processes, timed on a set number of cores. Linux only."""
 
 import json
-import os
-import statistics
 import subprocess
 import sys
-import time
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +12,9 @@ from typing import Any
 from trigcore_export.passages.corpus import Corpus
 from trigcore_export.passages.cutting import typical_works
 
-TAG = (sys.executable, "-m", "trigcore", "tag", "--format=jsonl", "--device=cpu", "--no-profile")
+ROOT = Path(__file__).parents[1]
+TRIGCORE = (sys.executable, "-m", "trigcore")
+TAG = (*TRIGCORE, "tag", "--format=jsonl", "--device=cpu", "--no-profile")
 # From gentle to grim, and none of them trained or tuned on.
 SHELF = (
     "e-nesbit_the-railway-children",
@@ -31,41 +31,43 @@ SHELF = (
 @dataclass(frozen=True)
 class Timing:
     seconds: float
+    cpu_seconds: float
     megabytes: float
-    results: list[dict[str, Any]]
+    output: bytes
+
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        return list(map(json.loads, self.output.splitlines()))
 
 
 def _run(command: Sequence[str | Path], cores: int) -> Timing:
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
-    started = time.perf_counter()
-    with subprocess.Popen(
-        ["taskset", "--cpu-list", ",".join(map(str, allowed)), *command],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-    ) as process:
-        assert process.stdout and process.stderr
-        lines = process.stdout.readlines()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1: some text was only partly read
-            sys.exit(process.stderr.read().decode())
-    return Timing(seconds, usage.ru_maxrss * 1024 / 1e6, list(map(json.loads, lines)))
+    stopwatch = sys.executable, "-S", Path(__file__).with_name("stopwatch.py")
+    with tempfile.NamedTemporaryFile() as figures:
+        done = subprocess.run([*stopwatch, figures.name, str(cores), *command], capture_output=True)
+        # Exit 1 is for a text that was only partly read, but Python gives it for a crash too.
+        if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
+            sys.exit(done.stderr.decode())
+        return Timing(*map(float, figures.read().split()), done.stdout)
 
 
 def timed(*command: str | Path, cores: int = 2, runs: int = 3) -> Timing:
-    """The median run of a command that prints JSON Lines."""
-    timings = [_run(command, cores) for _ in range(runs)]
-    median = statistics.median_low(timing.seconds for timing in timings)
-    return next(timing for timing in timings if timing.seconds == median)
+    """The median run."""
+    timings = sorted((_run(command, cores) for _ in range(runs)), key=lambda run: run.seconds)
+    return timings[(runs - 1) // 2]
+
+
+def corpus_at(texts: Path) -> Corpus:
+    return Corpus(texts, ROOT / "export" / "data")
+
+
+def held_out_works(corpus: Corpus) -> list[str]:
+    return [piece.text for work in corpus.modern("test") for piece in typical_works(work)]
 
 
 def write_held_out(texts: Path, folder: Path) -> dict[str, Path]:
     """A folder of typical works and one of novels, from the default model's test part."""
-    corpus = Corpus(texts, Path(__file__).parents[1] / "export" / "data")
-    kinds = {
-        "works": [piece.text for work in corpus.modern("test") for piece in typical_works(work)],
-        "novels": [corpus.books[name] for name in SHELF],
-    }
+    corpus = corpus_at(texts)
+    kinds = {"works": held_out_works(corpus), "novels": [corpus.books[name] for name in SHELF]}
     for kind, own in kinds.items():
         (folder / kind).mkdir()
         for number, text in enumerate(own):
@@ -74,6 +76,7 @@ def write_held_out(texts: Path, folder: Path) -> dict[str, Path]:
 
 
 def encoded(timing: Timing) -> str:
-    words = sum(result["words"] for result in timing.results)
-    share = sum(result["words"] * result["coverage"] for result in timing.results) / words
+    results = timing.results
+    words = sum(result["words"] for result in results)
+    share = sum(result["words"] * result["coverage"] for result in results) / words
     return f"{words:,} words, {share:.0%} encoded"
