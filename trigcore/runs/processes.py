@@ -146,7 +146,7 @@ def _by_fields(kind: type[Any]) -> Callable[[Any], tuple[type[Any], tuple[Any, .
     return lambda instance: (kind, values(instance))
 
 
-_REDUCERS = {
+_REDUCERS: dict[type, Callable[[Any], Any]] = {
     kind: _by_fields(kind) for kind in (Document, Chapter, Result, Finding, Passage, Verdict)
 }
 

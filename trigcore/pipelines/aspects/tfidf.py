@@ -121,7 +121,7 @@ class Vectoriser:
         # A cell is its row in the high bits and its column in the low, so one sort finds repeats.
         bits = len(self._idf).bit_length()
         narrow = np.int32 if len(texts) << bits < 1 << 31 else np.int64  # sorts twice as fast
-        of_words = (word_rows << bits).astype(narrow).repeat(_lengths(packed) // 4)
+        of_words: NDArray[Any] = (word_rows << bits).astype(narrow).repeat(_lengths(packed) // 4)
         of_words += np.frombuffer(b"".join(packed), np.int32)
         cells = np.concatenate([of_words, (pair_rows << bits | pair_columns).astype(narrow)])
         cells.sort()
