@@ -7,12 +7,13 @@ import sys
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import accumulate, cycle, takewhile
+from itertools import accumulate, cycle, filterfalse, takewhile
 from pathlib import Path
 
 from timing import ROOT, corpus_at, held_out_works
 
 from trigcore.readers import read_bytes
+from trigcore.readers.story.headings import parse_heading
 from trigcore_export.aspects.tweets import read_tweets
 from trigcore_export.passages.cutting import WORK_WORDS
 
@@ -104,7 +105,7 @@ def _book(text: str) -> Book:
     book = {}
     for number, chapter in enumerate(chapters, 1):
         paragraphs = (" ".join(each.split()) for each in edge.split(chapter.text.strip()))
-        book[f"Chapter {number}"] = [each for each in paragraphs if each != chapter.title]
+        book[f"Chapter {number}"] = list(filterfalse(parse_heading, paragraphs))
     return book
 
 
