@@ -13,6 +13,7 @@ PYINSTALLER = "pyinstaller>=6.16,<7"
 
 def run(*command: str | Path) -> None:
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["PYTHONNODEBUGRANGES"] = "1"  # smaller bytecode, with line numbers but no columns
     if code := subprocess.run(command, env=environment).returncode:
         sys.exit(code)
 
@@ -23,7 +24,8 @@ def build(wheel: Path | None, output: Path, work: Path) -> None:
         run("uv", "build", "-q", "--python", sys.executable, "--out-dir", work, HERE.parent)
         (wheel,) = work.glob("*.whl")
     run("uv", "venv", "-q", "--python", sys.executable, work / "env")
-    run("uv", "pip", "install", "-q", "--python", work / "env", wheel, PYINSTALLER)
+    packages = [wheel, PYINSTALLER, "--requirements", HERE / "requirements.txt"]
+    run("uv", "pip", "install", "-q", "--python", work / "env", *packages)
     programs = work / "env" / ("Scripts" if sys.platform == "win32" else "bin")
     options = ["--noconfirm", "--log-level=WARN", f"--distpath={output}", f"--workpath={work}"]
     run(programs / "pyinstaller", *options, HERE / "trigcore.spec")

@@ -7,6 +7,8 @@ import base64
 import io
 import json
 import os
+import platform
+import re
 import struct
 import subprocess
 import sys
@@ -21,9 +23,13 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests" / "readers"))
 import books  # noqa: E402
 
-PROGRAM = ROOT / "dist" / "trigcore" / ("trigcore.exe" if os.name == "nt" else "trigcore")
+FOLDER = ROOT / "dist" / "trigcore"
+PROGRAM = FOLDER / ("trigcore.exe" if os.name == "nt" else "trigcore")
 BOOK = ROOT / "stories" / "the-mill.epub"
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a shell script")
+measured_system_only = pytest.mark.skipif(
+    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="others hold other libraries"
+)
 
 
 @pytest.fixture
@@ -44,7 +50,7 @@ def frozen(bare):
         done = subprocess.run([PROGRAM, *arguments], capture_output=True, **bare, **options)
         assert done.returncode == code, done.stderr.decode()
         assert b"Traceback" not in done.stderr
-        return done.stdout
+        return done.stderr if code == 2 else done.stdout
 
     return run
 
@@ -162,7 +168,32 @@ def test_bench(frozen):
     assert json.loads(frozen("bench", BOOK, "--format=json"))["cold_start_seconds"] > 0
 
 
-def test_help_and_a_missing_extra(frozen):
+def test_help(frozen):
     assert b"--thorough" in frozen("tag", "--help")
+    assert b"copy" in frozen("--help")  # from the docstring of `mark`
     frozen("tag", "--no-such-option", code=2)
-    frozen("export", "checkpoint", "--output", "model", code=2)
+
+
+@pytest.mark.parametrize(
+    "call", [("export", "checkpoint", "--output", "model"), ("tag", BOOK, "--device", "cuda")]
+)
+def test_what_is_left_out_is_named_with_no_advice_to_run_pip(frozen, call):
+    message = frozen(*call, code=2)
+    assert b"self-contained" in message
+    assert b"pip" not in message
+
+
+@measured_system_only
+def test_it_is_under_220_megabytes():
+    assert sum(path.lstat().st_size for path in FOLDER.rglob("*")) < 220e6
+
+
+@measured_system_only
+def test_every_system_library_has_its_licence():
+    with zipfile.ZipFile(FOLDER / "_internal" / "licences.zip") as licences:
+        names, index = licences.namelist(), licences.read("README.txt").decode()
+    assert set(re.findall(r"[\w./-]+\.txt", index)) <= set(names)
+    listed = set(re.findall(r"\w+", index))
+    assert {"numpy", "onnxruntime", "pyinstaller"} <= {name.partition("/")[0] for name in names}
+    libraries = [path for path in FOLDER.glob("_internal/lib*.so*") if not path.is_symlink()]
+    assert {re.match(r"lib(python|\w+)", path.name)[0] for path in libraries} <= listed

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from trigcore.document import Document
-from trigcore.errors import InputError, SetupError
+from trigcore.errors import IS_SELF_CONTAINED, InputError, SetupError, not_self_contained
 from trigcore.options import Options
 from trigcore.pipelines import Assessment, Outcome, Pipeline, load_pipeline
 from trigcore.pipelines.asides import asides_of, with_asides
@@ -138,6 +138,8 @@ def _for_model(options: Options, bundle: Bundle) -> Options:
 
 
 def _load(bundle: Bundle, device: str) -> tuple[Device, Bundle, Pipeline]:
+    if device == "cuda" and IS_SELF_CONTAINED:
+        raise not_self_contained("--device cuda")
     if device == "cuda" or (device == "auto" and has_cuda_provider()):
         try:
             return "cuda", bundle.in_float(), load_pipeline(bundle.in_float(), "cuda")

@@ -1,7 +1,11 @@
 """What can go wrong, and whose fault it is."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+IS_SELF_CONTAINED: bool = getattr(sys, "frozen", False)
+"""Whether this is the self-contained folder, which has neither `python` nor `pip`."""
 
 
 class SetupError(ValueError):
@@ -30,6 +34,14 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        if IS_SELF_CONTAINED:
+            raise not_self_contained(purpose) from error
         raise SetupError(
             f'{purpose} needs the `{extra}` extra, for {error.name}: pip install ".[{extra}]"'
         ) from error
+
+
+def not_self_contained(purpose: str) -> SetupError:
+    return SetupError(
+        f"{purpose} needs trigcore's Python package. This self-contained build leaves it out."
+    )

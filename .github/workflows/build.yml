@@ -55,7 +55,7 @@ jobs:
         run: python packaging/build.py wheelhouse/*-cp311-*.whl
       - name: Test the folder
         run: |
-          uv pip install --system wheelhouse/*-cp311-*.whl pytest
+          uv pip install --system wheelhouse/*-cp311-*.whl pytest -r packaging/requirements.txt
           pytest packaging/test_folder.py
       # An artifact's own zip would lose the links, and the permission to run the program.
       - run: tar -czf trigcore-${{ matrix.name }}.tar.gz -C dist trigcore

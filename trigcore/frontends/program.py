@@ -2,9 +2,11 @@
 
 import sys
 
+from trigcore.errors import IS_SELF_CONTAINED
+
 
 def own_command() -> list[str]:
-    if getattr(sys, "frozen", False):  # the self-contained folder, which has no `python`
+    if IS_SELF_CONTAINED:
         return [sys.executable]
     # -P keeps the working folder off the import path.
     return [sys.executable, "-P", "-m", "trigcore"]
