@@ -29,9 +29,10 @@ def reader(chromium):
 
 @pytest.fixture
 def launcher(chromium):
-    """The script through which the browser starts the host, for a test to break."""
+    """The script through which the browser starts the host, for a test to change."""
     script = chromium.launcher.read_text()
     chromium.kill_host()
     yield chromium.launcher
     chromium.launcher.write_text(script)
     chromium.launcher.chmod(0o755)
+    chromium.kill_host()

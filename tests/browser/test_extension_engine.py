@@ -1,9 +1,35 @@
-"""An engine that is missing, slow, hung or killed."""
+"""The real model, and an engine that is missing, slow, hung or killed."""
+
+from html import escape
+from pathlib import Path
 
 import pytest
 from browser_harness import OPTIONS_URL, until
-from made_pages import WORK_URL, ao3_work
+from made_pages import BLOG_URL, WORK_URL, ao3_work, blog
 from made_stories import QUIET, assert_no_all_clear
+
+from trigcore.readers import read_bytes
+
+BOOK = Path(__file__).parents[2] / "stories" / "the-mill.epub"
+SCENE = "The dog had drowned."
+
+
+def test_the_default_model_folds_a_scene_that_arrives_later(reader, launcher, tiny_model):
+    launcher.write_text(launcher.read_text().replace(str(tiny_model), "default"))
+    reader.choose("animal-death")
+    first, *rest = (
+        "".join(f"<p>{escape(line)}</p>" for line in chapter.text.splitlines() if line)
+        for chapter in read_bytes(BOOK.read_bytes(), BOOK.name).chapters
+    )
+    tab = reader.open(BLOG_URL, blog(first))
+    reader.press_toolbar_button(tab)
+    assert "None of your topics found" in tab.answer()
+    tab.page.evaluate("html => story.insertAdjacentHTML('beforeend', html)", "".join(rest))
+    assert SCENE not in tab.wait_for("animal-death found")
+    tab.click("Read with scenes folded")
+    assert SCENE not in tab.text
+    tab.click(next(name for name in tab.buttons if name.startswith("Show scene")))
+    assert SCENE in tab.text
 
 
 def freeze_host(reader):

@@ -9,6 +9,7 @@ from tiny_model import CALM
 from trigcore.frontends.host import manifest
 
 CLEAR = "None of your topics found in this page"
+REGISTERED = "async () => (await chrome.scripting.getRegisteredContentScripts()).length"
 # It says what the browser would draw in its next frame.
 CHANGE = """([code, html]) => new Promise(done => {
     const story = document.getElementById('story');
@@ -48,8 +49,9 @@ def test_a_page_is_checked_on_request_and_only_then(reader):
     [
         "<section id=comments><p>This reminds me of the day that I found a corpse.</p></section>",
         "<div class=related><h2>You may also like</h2><p>A corpse is found in the well.</p></div>",
+        "<textarea readonly>This is the part in which they find a corpse.</textarea>",
     ],
-    ids=["comment", "blurb"],
+    ids=["comment", "blurb", "text box"],
 )
 def test_what_stands_beside_the_story_is_possible_and_never_found(reader, aside):
     text = check(reader, blog(QUIET, aside)).text
@@ -62,6 +64,8 @@ def test_adverts_and_live_counters_leave_the_answer_alone(reader):
         '<div class="ad-slot"><iframe src="http://127.0.0.2/a" width=300 height=250></iframe></div>'
         '<iframe title="Advertisement" src="http://127.0.0.2/b" width=300 height=250></iframe>'
         '<iframe src="http://127.0.0.2/c" style="width: 1px; height: 1px"></iframe>'
+        '<iframe src="http://127.0.0.2/d" style="width: 336px; height: 280px; border: 0"></iframe>'
+        '<iframe src="http://127.0.0.2/e" width=300 height=250></iframe>'
     )
     counter = """<p id=counter>1 reading now</p><script>
         ticks = veils = 0;
@@ -81,6 +85,14 @@ def test_a_frame_that_cannot_be_read_is_no_all_clear(reader):
     text = check(reader, blog(QUIET + frame + QUIET)).text
     assert "in a frame that trigcore cannot read" in text
     assert "death unknown" in text
+
+
+def test_a_frame_that_grows_ends_the_all_clear(reader):
+    frame = '<iframe id=part src="http://127.0.0.2/part-2" width=600 height=0></iframe>'
+    tab = check(reader, blog(QUIET + frame + QUIET))
+    assert CLEAR in tab.text
+    tab.page.evaluate("part.height = 900")
+    assert "death unknown" in tab.wait_for("in a frame that trigcore cannot read")
 
 
 @pytest.mark.parametrize(
@@ -103,14 +115,16 @@ def test_a_scene_is_folded_wherever_the_page_keeps_it(reader, story):
     assert "corpse" not in text
 
 
-def test_a_page_that_is_still_loading_gets_no_all_clear(reader):
-    tab = check(reader, blog(f"<p>{CALM * 3}</p><div id=text>Loading…</div>"))
+@pytest.mark.parametrize("sign", ["Loading chapter 2…", "<progress></progress>"])
+def test_a_page_that_is_still_loading_gets_no_all_clear(reader, sign):
+    tab = check(reader, blog(f"<p>{CALM * 3}</p><div id=text>{sign}</div>"))
     assert "still loading" in tab.text
     assert_no_all_clear(tab.text)
     tab.page.evaluate("html => text.innerHTML = html", QUIET.replace("cat", "dog"))
     assert "the dog slept" in tab.wait_for(CLEAR)
-    tab.page.close()
 
+
+def test_an_empty_page_gets_no_all_clear(reader):
     assert_no_all_clear(check(reader, blog("")).text)
 
 
@@ -162,6 +176,20 @@ def test_later_text_appears_by_itself_if_it_brings_nothing_new(reader):
     assert "corpse" not in tab.text
 
 
+def test_going_back_within_a_page_does_not_keep_the_later_all_clear(reader):
+    tab = check(reader, blog(QUIET, f"<section id=comments>{DEATH}</section>"))
+    tab.click("Show it anyway")
+    first = tab.page.inner_html("main")
+    go = """([path, html]) => {
+        history.pushState({}, '', path);
+        document.querySelector('main').innerHTML = html;
+    }"""
+    tab.page.evaluate(go, ["/2", QUIET.replace("cat", "dog")])
+    tab.wait_for(CLEAR)
+    tab.page.evaluate(go, ["/blog", first])
+    assert "corpse" not in tab.wait_for("death possible")
+
+
 def test_a_hidden_part_is_checked_as_story_once_it_is_shown(reader):
     tab = check(reader, blog(f"{QUIET * 2}<div id=news hidden>{DEATH}</div>"))
     assert "death possible" in tab.text
@@ -177,14 +205,16 @@ def test_the_box_outlives_a_redraw_and_a_modal_dialog(reader):
     tab.wait_for("Cookies?")
 
 
+def consent(browser, origin):
+    """No test can press the browser's own prompt, so this is done in its settings."""
+    add = "([id, origin]) => chrome.developerPrivate.addHostPermission(id, origin)"
+    browser.open("chrome://extensions").page.evaluate(add, [manifest.CHROME_EXTENSION_ID, origin])
+
+
 def test_a_chosen_site_is_checked_as_it_loads_and_no_other(reader):
     granted = "async () => (await chrome.permissions.getAll()).origins"
-    registered = "async () => (await chrome.scripting.getRegisteredContentScripts()).length"
     before = reader.worker.evaluate(granted)
-    # No test can press the browser's own prompt, so her consent is given in its settings.
-    settings = reader.open("chrome://extensions").page
-    consent = "id => chrome.developerPrivate.addHostPermission(id, '*://127.0.0.1/*')"
-    settings.evaluate(consent, manifest.CHROME_EXTENSION_ID)
+    consent(reader, "*://127.0.0.1/*")
 
     tab = check(reader, blog(QUIET))
     assert reader.worker.evaluate(granted) == before
@@ -195,7 +225,7 @@ def test_a_chosen_site_is_checked_as_it_loads_and_no_other(reader):
     options.get_by_text("will be checked as they load").wait_for()
     assert options.url.startswith(OPTIONS_URL)
     assert {*reader.worker.evaluate(granted)} - {*before} == {"*://127.0.0.1/*"}
-    until(options, lambda: reader.worker.evaluate(registered))
+    until(options, lambda: reader.worker.evaluate(REGISTERED))
     try:
         early = "<script>atLoad = getComputedStyle(story).visibility</script>"
         tab = reader.open(BLOG_URL, blog(STORY, early))
@@ -204,8 +234,21 @@ def test_a_chosen_site_is_checked_as_it_loads_and_no_other(reader):
         assert "corpse" in reader.open("http://127.0.0.2/blog", blog(STORY)).text
     finally:
         options.get_by_text("Stop checking").click()
-        until(options, lambda: not reader.worker.evaluate(registered))
+        until(options, lambda: not reader.worker.evaluate(REGISTERED))
     assert "corpse" in reader.open(BLOG_URL).text
+
+
+def test_a_site_typed_without_www_is_checked_with_it(reader):
+    consent(reader, "*://*.stories.example/*")
+    options = reader.open(OPTIONS_URL).page
+    options.locator("[name=site]").fill("stories.example")
+    options.get_by_text("Check this site automatically").click()
+    until(options, lambda: reader.worker.evaluate(REGISTERED))
+    try:
+        assert "death found" in reader.open("https://www.stories.example/", blog(STORY)).answer()
+    finally:
+        options.get_by_text("Stop checking").click()
+        until(options, lambda: not reader.worker.evaluate(REGISTERED))
 
 
 def test_a_page_that_may_not_be_read_says_so(reader):

@@ -18,6 +18,8 @@ class ListCheck {
   #observer = new MutationObserver(() => this.#run());
   #running = Promise.resolve();
   #isShownUnchecked = false;
+  /** It stays in the box, since the works that it left unchecked are still veiled. */
+  #failure = null;
 
   constructor() {
     for (const blurb of document.querySelectorAll(BLURBS)) blurb.removeAttribute(KNOWN);
@@ -79,11 +81,10 @@ class ListCheck {
         work.fold = why && parts.length ? new Fold(parts, `work: ${why}`) : null;
         blurb.toggleAttribute(KNOWN, true);
       }
-      this.#draw(this.#summary());
     } catch (error) {
-      if (!signal.aborted)
-        this.#draw({ tone: "doubt", headline: "Not checked", gaps: [error.message] });
+      this.#failure = { tone: "doubt", headline: "Not checked", gaps: [error.message] };
     }
+    if (!signal.aborted) this.#draw(this.#failure ?? this.#summary());
   }
 
   static #why({ name, tags, in_tags, in_summary }) {

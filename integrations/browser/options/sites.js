@@ -15,7 +15,7 @@ async function drawSites() {
         siteStatus.textContent = "";
         chrome.permissions.remove({ origins: [origin] });
       };
-      const name = element("span", {}, origin.replace(/^.*:\/\/|\/\*$/g, ""));
+      const name = element("span", {}, origin.replace(/^.*:\/\/(\*\.)?|\/\*$/g, ""));
       return element("li", {}, name, element("button", { onclick }, "Stop checking"));
     });
   document.getElementById("sites").replaceChildren(...rows);
@@ -24,10 +24,13 @@ async function drawSites() {
 siteForm.addEventListener("submit", async (event) => {
   event.preventDefault();
   const typed = siteForm.elements.site.value.trim();
-  const host = URL.parse(typed.includes("://") ? typed : `https://${typed}`)?.hostname ?? "";
+  const address = URL.parse(typed.includes("://") ? typed : `https://${typed}`);
+  const host = address?.hostname.replace(/^www\.(?=.+\.)/, "") ?? "";
+  // A site typed as stories.example may serve its pages from www.stories.example.
+  const origin = /^[\d.]+$/.test(host) ? `*://${host}/*` : `*://*.${host}/*`;
   if (!/^[\w.-]+$/.test(host)) {
     siteStatus.textContent = "Give a site’s name or address, such as stories.example.";
-  } else if (await chrome.permissions.request({ origins: [`*://${host}/*`] })) {
+  } else if (await chrome.permissions.request({ origins: [origin] })) {
     siteStatus.textContent = `Pages of ${host} will be checked as they load.`;
     siteForm.reset();
   } else {

@@ -6,21 +6,25 @@
 "use strict";
 
 const SETTLE_MS = 300;
-// New text with fewer letters is a label or a ticker. It is checked without a word, and less often.
+// New text with fewer letters is a label or a ticker. It is checked silently, and less often.
 const SHORTEST_PROSE = 80;
 const LONGEST_DELAY_MS = 30_000;
 const LONGEST_PLACEHOLDER = 300; // words
 const NEW_TEXT = "New text has arrived. It is hidden until you choose.";
-const LOADING = /^\W*(loading|please wait)( (the )?(story|chapter|text))?\W*$/i;
+const LOADING = /^\W*(loading|please wait)(\W*|[\w ,]{1,30}(…|\.\.\.)?\s*)$/i;
+const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
 
-/** A place has the `root` to veil, the `gaps` that it knows of, and perhaps the box's `anchor`. */
+/**
+ * What a `Check` covers: the `root` to veil, the element that the box stands above (`anchor`, if
+ * any), and `gaps`, which gives the page's own reasons why an answer is incomplete.
+ */
 const WHOLE_PAGE = {
   name: "this page",
   root: document.documentElement,
   gaps(reply, snapshot) {
     const isPlaceholder =
       reply.words < LONGEST_PLACEHOLDER &&
-      (document.querySelector("[aria-busy=true]") ||
+      ([...document.querySelectorAll(BUSY)].some((node) => node.checkVisibility()) ||
         snapshot.pieces.some(
           ({ node }) => LOADING.test(node.data) && node.parentElement?.checkVisibility(),
         ));
@@ -61,7 +65,7 @@ class Check {
   #timer;
   #due = Infinity;
   #lastDuration = 0;
-  /** How much of a floating box she wants once nothing is veiled: "full", "brief" or "closed". */
+  /** How much of a floating box to show once nothing is veiled: "full", "brief" or "closed". */
   #size;
 
   constructor(place, wasAskedFor) {
@@ -155,7 +159,7 @@ class Check {
     this.#unsent.set(node, (this.#unsent.get(node) ?? 0) + letters);
     const isProse = Check.#isProse(this.#unsent);
     const delay = Math.min(SETTLE_MS + (isProse ? 0 : 4 * this.#lastDuration), LONGEST_DELAY_MS);
-    // The check only ever moves closer, so a page that never rests cannot put it off.
+    // The timer is never put back, so a page that keeps changing is still checked.
     if (performance.now() + delay < this.#due) {
       this.#due = performance.now() + delay;
       clearTimeout(this.#timer);
@@ -170,11 +174,14 @@ class Check {
     return false;
   }
 
-  /** Checked text appears by itself if it is clear, or holds only folds of what she has accepted. */
+  /** Shows checked text if it is clear, or if its scenes are folded and their topics accepted. */
   #decide() {
     const address = location.pathname + location.search;
-    if (address !== this.#address) this.#accepted.clear();
-    this.#address = address;
+    if (address !== this.#address) {
+      this.#address = address;
+      this.#accepted.clear();
+      this.#watcher?.forget();
+    }
     const { reply, snapshot, error } = this.#answer;
     this.#summary = error
       ? summariseFailure(error)

@@ -8,7 +8,8 @@ const FOLD = "data-trigcore-fold";
 const FRAMES = "iframe, frame, embed, object";
 // Code, what the reader types, and our own boxes.
 const UNREAD =
-  "head, script, style, noscript, template, textarea, select, trigcore-fold, trigcore-panel";
+  "head, script, style, noscript, template, textarea:read-write, select, " +
+  "trigcore-fold, trigcore-panel";
 // page.css does not reach into a shadow root or a frame.
 const INNER_STYLE = `@layer trigcore {
   [${VEIL}], [${VEIL}] * { visibility: hidden !important; opacity: 0 !important; }

@@ -121,9 +121,11 @@ function attributesOf(node) {
   if (node.matches(FRAMES)) {
     // An advert often says what it is only to a screen reader.
     names.push(node.title, node.ariaLabel);
-    if (node.offsetWidth) frameSizes.set(node, [node.offsetWidth, node.offsetHeight]);
+    if (node.clientWidth) frameSizes.set(node, [node.clientWidth, node.clientHeight]);
     [attributes.width, attributes.height] = (frameSizes.get(node) ?? [0, 0]).map(String);
-    attributes.src = node.src || node.data || "unknown";
+    // These addresses do not say what the frame holds now.
+    attributes.src =
+      (node.src || node.data)?.replace(/^(about|data|javascript):.*/s, "") || "unknown";
     attributes.srcdoc = node.srcdoc;
   }
   attributes.class = names.filter(Boolean).join(" ");

@@ -19,13 +19,15 @@ const isCounter = (text) => text.length <= LONGEST_COUNTER && /\d/.test(text);
 const isHidden = ({ hidden, style }) =>
   hidden || style?.display === "none" || style?.visibility === "hidden";
 const isUnreadableFrame = (node) => isElement(node) && node.matches(FRAMES) && !innerRootOf(node);
+const areaOf = (node) => node.offsetWidth * node.offsetHeight;
 
 class Watcher {
   #observer = new MutationObserver((records) => records.forEach((each) => this.#take(each)));
   #stopped = new AbortController();
   #known = new Set();
-  // Such a frame is news once, and not each time that it loads an advert.
-  #knownFrames = new WeakSet();
+  // An unreadable frame is checked when it appears or grows, and not each time it loads an advert.
+  #frameAreas = new WeakMap();
+  #resizes = new ResizeObserver((all) => all.forEach(({ target }) => this.#takeResized(target)));
   #hidden = new WeakSet();
   #roots = new WeakSet();
   #notUpgraded = new Set();
@@ -40,6 +42,7 @@ class Watcher {
 
   stop() {
     this.#observer.disconnect();
+    this.#resizes.disconnect();
     this.#stopped.abort();
     clearInterval(this.#poll);
   }
@@ -48,11 +51,19 @@ class Watcher {
     this.#observer.takeRecords();
   }
 
-  /** What she can read now is no news if the page draws it again. What is folded always is. */
+  /** Text that was on an earlier page must be checked again if it comes back. */
+  forget() {
+    this.#known.clear();
+  }
+
+  /** Remembers the readable text, so that redrawing it needs no check. Folded text always does. */
   learn() {
     const folded = [];
     this.#visit(document.documentElement, {}, (node, { isFolded, isVeiled }) => {
-      if (isUnreadableFrame(node)) this.#knownFrames.add(node);
+      if (isUnreadableFrame(node) && !this.#frameAreas.has(node)) {
+        this.#frameAreas.set(node, areaOf(node));
+        this.#resizes.observe(node);
+      }
       if (!isText(node)) return;
       if (isFolded) folded.push(wordingOf(node.data));
       else if (!isVeiled || isCounter(node.data)) this.#known.add(wordingOf(node.data));
@@ -96,6 +107,13 @@ class Watcher {
     }
   }
 
+  // The engine passes over a small frame, but many are sized only once their text has loaded.
+  #takeResized(frame) {
+    if (areaOf(frame) <= this.#frameAreas.get(frame)) return;
+    this.#frameAreas.set(frame, areaOf(frame));
+    this.#onNews(frame, 1);
+  }
+
   // No event tells when a custom element gets its shadow root.
   #takeUpgraded() {
     for (const node of this.#notUpgraded) {
@@ -109,12 +127,12 @@ class Watcher {
     const holder = isElement(node) ? node : (node.parentElement ?? node.parentNode?.host);
     if (!holder?.isConnected || holder.closest(UNREAD)) return;
     const { activeElement } = holder.ownerDocument;
-    if (activeElement?.isContentEditable && activeElement.contains(holder)) return; // she is typing
+    if (activeElement?.isContentEditable && activeElement.contains(holder)) return; // the reader is typing
     let letters = 0;
     this.#visit(node, {}, (each) => {
       const wording = isText(each) ? wordingOf(each.data) : "";
       if (!this.#known.has(wording)) letters += wording.length;
-      if (isUnreadableFrame(each) && !this.#knownFrames.has(each)) letters += 1;
+      if (isUnreadableFrame(each) && !this.#frameAreas.has(each)) letters += 1;
     });
     if (letters) this.#onNews(holder, letters);
   }
