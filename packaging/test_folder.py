@@ -170,7 +170,7 @@ def test_bench(frozen):
 
 def test_help(frozen):
     assert b"--thorough" in frozen("tag", "--help")
-    assert b"copy" in frozen("--help")  # from the docstring of `mark`
+    assert b"Copy a book" in frozen("--help")  # from the docstring of `mark`
     frozen("tag", "--no-such-option", code=2)
 
 
