@@ -61,7 +61,8 @@ def main() -> None:
         for part in ("train", "tune", "test")
     )
     if not (work / "model").exists():
-        passages(train, work / "model", arguments.start, ",".join(LABELS), validation=tune)
+        given = {"works": train, "validation": tune, "labels": ",".join(LABELS)}
+        passages(**given, output=work / "model", start=arguments.start)
         print(f"Trained in {time.process_time():.0f} CPU seconds.")
     report(work / "model", test, arguments.thorough)
 

@@ -84,10 +84,14 @@ def works(tmp_path_factory):
     return write_works(tmp_path_factory.mktemp("works") / "works.jsonl", rows)
 
 
+def train(works, output, start):
+    passages(works=works, output=output, start=str(start))
+
+
 @pytest.fixture(scope="module")
 def model(start, works, tmp_path_factory):
     folder = tmp_path_factory.mktemp("own") / "model"
-    passages(works, folder, str(start.folder))
+    train(works, folder, start.folder)
     return open_bundle(folder)
 
 
@@ -133,11 +137,11 @@ def test_a_stopped_run_resumes_to_the_same_model(model, start, works, tmp_path, 
     with monkeypatch.context() as patch:
         patch.setattr(encoding, "fit_probes", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
-            passages(works, tmp_path / "model", str(start.folder))
+            train(works, tmp_path / "model", start.folder)
     with pytest.raises(SetupError, match="has not finished"):
         export(tmp_path / "model.checkpoint", tmp_path / "early")
     monkeypatch.delattr(encoding, "states_session")
-    passages(works, tmp_path / "model", str(start.folder))
+    train(works, tmp_path / "model", start.folder)
     assert open_bundle(tmp_path / "model").id == model.id
 
 
@@ -157,13 +161,13 @@ def test_a_model_that_fails_the_int8_check_runs_in_float(model, tmp_path):
 def test_what_it_cannot_start_from_is_refused(model, works, tmp_path):
     for unfit in (model.folder, Path(__file__).parent / "format-1"):
         with pytest.raises(SetupError, match="cannot start from"):
-            passages(works, tmp_path / "model", str(unfit))
+            train(works, tmp_path / "model", unfit)
 
 
 def test_works_in_another_language_are_refused(start, tmp_path):
     rows = [{"text": FRENCH, "labels": ["a"] * (n % 2)} for n in range(12)]
     with pytest.raises(SetupError, match="not in English"):
-        passages(write_works(tmp_path / "w.jsonl", rows), tmp_path / "model", str(start.folder))
+        train(write_works(tmp_path / "w.jsonl", rows), tmp_path / "model", start.folder)
 
 
 def test_a_bundled_screen_comes_back_as_it_was_exported(start):

@@ -42,7 +42,7 @@ def story(chance, labels):
 
 
 def train(works, output, **options):
-    topics(works, output, **QUICK | options)
+    topics(works=works, output=output, **QUICK | options)
     return output.with_name(f"{output.name}.checkpoint")
 
 

@@ -31,7 +31,7 @@ LONGEST_STRETCH = 1500
 MOST_IN_SCENES = 2500
 MOST_FOREIGN_SHARE = 0.05
 # In a text so short that `SCENE_BYTES` is much of it, this share is the limit.
-MOST_OF_SHORT_TEXT = 0.25
+MOST_OF_SHORT_TEXT = 1 / 3
 
 # Quoted markup and web addresses are in no language.
 _CODE = re.compile(rf'</?[\w:-]++(?:\s++[\w:-]++="[^"<>]*+")*+ ?/?>|{LINK_PATTERN}', re.A | re.I)

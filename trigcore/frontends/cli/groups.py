@@ -21,7 +21,8 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def call(**given: Any) -> None:
         for name, group in groups.items():
-            given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
+            own = given.keys() & {field.name for field in fields(group)}
+            given[name] = group(**{field: given.pop(field) for field in own})
         command(**given)
 
     by_keyword = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in flat]
