@@ -31,9 +31,11 @@ _BORROWED = str.maketrans(
     "аеорсухіјѕԁһкмтАВЕКМНОРСТХІЈЅοαιυνκρεΑΒΕΗΙΚΜΝΟΡΤΥΧΖ",
     "aeopcyxijsdhkmtABEKMHOPCTXIJSoaiuvkpeABEHIKMNOPTYXZ",
 )
-_STYLED_RUN = re.compile(f"[{''.join(map(chr, _STYLED))}]+")
+# `re` would try each boxed letter in turn, so they are given as one range.
+_STYLED_LETTER = f"[{''.join(map(chr, _SMALL_CAPITALS))}{chr(min(_BOXED))}-{chr(max(_BOXED))}]"
 _BORROWED_LETTER = f"[{''.join(map(chr, _BORROWED))}]"
 # Each of these begins with its rare character, which the scan finds ten times as fast.
+_STYLED_RUN = re.compile(f"{_STYLED_LETTER}{_STYLED_LETTER}*")
 _BORROWED_RUN = re.compile(f"{_BORROWED_LETTER}{_BORROWED_LETTER}*")
 _INNER_MASK = re.compile(f"{_MASKS}(?<=[A-Za-z].){_MASKS}{{0,8}}[A-Za-z](?:{_MASKS}*[A-Za-z])*+")
 _WORD_START = re.compile(r"\$?[A-Za-z]+\Z")
