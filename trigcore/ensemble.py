@@ -90,7 +90,7 @@ class Ensemble:
             return outcomes
         search = prepare_search(options.topics)
         return [
-            merge(document, outcome, search.assess(document, options.sensitivity, part))
+            merge(document, outcome, search.assess(document, options, part))
             if isinstance(outcome, Assessment)
             else outcome
             for document, outcome, part in zip(

@@ -12,6 +12,7 @@ SENSITIVITIES: tuple[Sensitivity, ...] = get_args(Sensitivity)
 # Names come back in the host's replies, whose size is limited.
 LONGEST_NAME = 200
 MOST_NAMES = 200
+MOST_BOOK_WORDS = 10**9
 
 
 def described(default: Any, description: str, **constraints: object) -> Any:
@@ -82,10 +83,18 @@ class Options:
     )
     thorough: bool = described(False, "Read as closely as possible for every label.", strict=True)
     quotes: bool = described(False, "Add each passage's text.", strict=True)
+    book_words: int = described(
+        0,
+        "If the text is part of a book, about how many words the book has. It is judged as there.",
+        ge=0,
+        le=MOST_BOOK_WORDS,
+    )
 
     def __post_init__(self) -> None:
         if self.sensitivity not in SENSITIVITIES:
             raise SetupError(f"The sensitivity must be one of: {', '.join(SENSITIVITIES)}.")
+        if not 0 <= self.book_words <= MOST_BOOK_WORDS:
+            raise SetupError(f"book_words must be from 0 to {MOST_BOOK_WORDS:,}.")
         topics = (t if isinstance(t, Topic) else Topic(t) for t in _as_tuple(self.topics))
         object.__setattr__(self, "topics", tuple({topic.name: topic for topic in topics}.values()))
         object.__setattr__(self, "avoid", tuple(dict.fromkeys(_as_tuple(self.avoid))))

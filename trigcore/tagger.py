@@ -52,6 +52,7 @@ class Tagger:
         topics: Iterable[str | Topic] = (),
         thorough: bool = False,
         quotes: bool = False,
+        book_words: int = 0,
         profile: Profile | None = None,
         threads: int | None = None,
         device: Device | Literal["auto"] = "auto",
@@ -61,7 +62,8 @@ class Tagger:
         bundles = open_bundles(model)
         self.labels = Labels(bundles)
         given: dict[str, Any] = {"avoid": avoid, "topics": topics}  # any iterables will do
-        self._ask(Options(sensitivity, **given, thorough=thorough, quotes=quotes), profile)
+        given |= {"thorough": thorough, "quotes": quotes, "book_words": book_words}
+        self._ask(Options(sensitivity, **given), profile)
         self._ensemble = Ensemble(bundles, device)
         self.device, self.bundles = self._ensemble.device, self._ensemble.bundles
         self.model_id = model_id(self.bundles)

@@ -21,6 +21,7 @@ def test_a_topic_is_a_name_or_an_object():
         ({"avoids": ["death"]}, "avoids"),
         ({"avoid": "death"}, "avoid"),
         ({"thorough": "no"}, "thorough"),
+        ({"book_words": -1}, "book_words"),
         ({"sensitivity": "max"}, "sensitivity"),
         ({"topics": [" "]}, "topic"),
         ({"topics": [{"name": "cars", "word": ["van"]}]}, "word"),

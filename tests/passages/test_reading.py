@@ -66,6 +66,34 @@ def test_length_turns_a_warning_into_possible_and_never_into_silence(tiny_model)
     assert long.scores["violence"] < 0.001
 
 
+def test_a_chapter_is_judged_as_in_its_book_once_the_book_s_length_is_given(tiny_model):
+    tagger = Tagger(tiny_model)
+    tagger.pipeline.head = replace(tagger.pipeline.head, weights=np.tile([1, 0, 0, 0, -1], (3, 1)))
+    chapters = [paragraphs("He stabbed him."), paragraphs("A corpse."), *[paragraphs("")] * 90]
+    book = tagger.tag_chapters(chapters)
+    assert (labels(book.warnings), labels(book.possible)) == (["death"], ["violence"])
+    assert labels(tagger.tag(chapters[0]).warnings) == ["violence"]
+    first, second = map(tagger.with_options(book_words=book.words).tag, chapters[:2])
+    assert (labels(first.warnings), labels(first.possible)) == ([], ["violence"])
+    assert labels(second.warnings) == ["death"]
+    assert second.scores["death"] == pytest.approx(book.scores["death"], abs=0.01)
+
+
+@pytest.mark.parametrize(("is_one_sided", "segments"), [(False, 3), (True, 2)])
+def test_a_hit_is_read_with_one_neighbour_or_both(tmp_path, is_one_sided, segments):
+    sizes = {"segment_overlap": 0, "encoder_reach": 1, "quick": {"floor": 0.0, "windows": 1}}
+    tagger = Tagger(write_tiny_model(tmp_path, is_one_sided=is_one_sided, **sizes))
+    text = paragraphs("", "A corpse.", "")
+    result = tagger.tag(text)
+    assert labels(result.warnings) == ["death"]
+    assert round(result.coverage * len(clean(text).windows(40, 0))) == segments
+
+
+def test_the_encoder_is_not_given_stop_words(tmp_path):
+    tagger = Tagger(write_tiny_model(tmp_path, stop_words=["corpse"]))
+    assert labels(tagger.tag("A corpse lay bleeding on the floor.").findings) == ["blood"]
+
+
 def test_a_label_gets_only_so_many_windows_and_the_screen_marks_the_rest(tmp_path):
     tagger = Tagger(write_tiny_model(tmp_path, quick={"floor": 0.0, "windows": 2}))
     text = paragraphs(*["A corpse lay there.", ""] * 10, "He was bleeding.")

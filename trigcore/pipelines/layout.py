@@ -1,13 +1,14 @@
 """A document cut into segments, and runs of segments turned back into passages."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trigcore.document import Chapter, Document
-from trigcore.result import Level, Passage
+from trigcore.result import LEVELS, Level, Passage
 from trigcore.text import Windows, Words, clean, unmask, without_denials
 
 LONGEST_PASSAGE = 1500
@@ -116,6 +117,20 @@ class Layout:
         start -= len(before) - len(before.rstrip(_OPENING_MARKS))
         end += len(after) - len(after.lstrip(_CLOSING_MARKS))
         return chapter, start, end
+
+
+def join_overlapping(in_order: Iterable[Passage]) -> list[Passage]:
+    """Scenes that share a paragraph become one, with the worse level. Best first."""
+    passages: list[Passage] = []
+    for passage in in_order:
+        if passages and passage.start < passages[-1].end:
+            before = passages.pop()
+            levels = [each.level for each in (before, passage) if each.level]
+            level = max(levels, key=LEVELS.index, default=None)
+            score = max(before.score, passage.score)
+            passage = replace(before, end=passage.end, score=score, level=level)
+        passages.append(passage)
+    return sorted(passages, key=lambda passage: -passage.score)
 
 
 def _passage(

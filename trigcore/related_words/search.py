@@ -8,9 +8,9 @@ import numpy as np
 
 from trigcore.document import Chapter, Document
 from trigcore.errors import InputError
-from trigcore.options import Sensitivity
+from trigcore.options import Options
 from trigcore.pipelines import Assessment
-from trigcore.pipelines.layout import Layout
+from trigcore.pipelines.layout import Layout, join_overlapping
 from trigcore.related_words.density import NEAR, SEGMENT_WORDS, Floats, density
 from trigcore.related_words.matching import Hits, Indices, Matcher
 from trigcore.related_words.query import Part, Query
@@ -55,10 +55,10 @@ class Search:
             for query, name in zip(queries, names, strict=True)
         ]
 
-    def assess(self, document: Document, sensitivity: Sensitivity, workers: Workers) -> Assessment:
+    def assess(self, document: Document, options: Options, workers: Workers) -> Assessment:
         """A topic whose absence the search cannot vouch for gets no score, and so is "unknown"."""
         layout = Layout(document, SEGMENT_WORDS, 0)
-        thresholds = self._tables.thresholds[sensitivity]
+        thresholds = self._tables.thresholds[options.sensitivity]
         story, tags = self._read(layout), self._read(_layout_of_tags(document))
         is_english = self._is_english(document, layout)
         scores: dict[str, float] = {}
@@ -76,7 +76,7 @@ class Search:
                 continue
             scores[name] = score
         findings.sort(key=lambda finding: -finding.score)
-        least = _for_length(thresholds["found"], len(story.segment_of))
+        least = _for_length(thresholds["found"], max(len(story.segment_of), options.book_words))
         found = sum(finding.score >= least for finding in findings)
         return Assessment(scores, tuple(findings[:found]), 1.0, possible=tuple(findings[found:]))
 
@@ -159,14 +159,7 @@ def _passages(layout: Layout, scores: Floats, heaviest: Floats, threshold: float
     weights = np.where(backed >= threshold, heaviest, 0)
     inside = np.flatnonzero(weights >= min(EDGE_WEIGHT, weights[backed == backed.max()].max()))
     breaks = (np.diff(inside) > LULL + 1) | (np.diff(layout.chapter_of[inside]) > 0)
-    passages: list[Passage] = []
-    first = 0
-    for run in np.split(inside, np.flatnonzero(breaks) + 1):
-        passage = layout.scene(range(run[0], run[-1] + 1), backed[run].max())
-        if passages and passage.start < passages[-1].end:  # they share a paragraph
-            score = max(passages.pop().score, passage.score)
-            passage = layout.scene(range(first, run[-1] + 1), score)
-        else:
-            first = run[0]
-        passages.append(passage)
-    return sorted(passages, key=lambda passage: -passage.score)
+    runs = np.split(inside, np.flatnonzero(breaks) + 1)
+    return join_overlapping(
+        layout.scene(range(run[0], run[-1] + 1), backed[run].max()) for run in runs
+    )

@@ -9,12 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
+from trigcore.document import Document
+from trigcore.readers import read_bytes
 from trigcore.runtime.bundle import Bundle, open_bundle
 from trigcore.tagger import Tagger
 from trigcore_export.passages import measures
 from trigcore_export.passages.arguments import corpus_parser, open_corpus
 from trigcore_export.passages.corpus import (
     DEPICTED,
+    GRAPHIC,
     LABELS,
     Corpus,
     Example,
@@ -58,6 +61,18 @@ class HeldOut:
         yield from measures.landmark_measures(tagged)
         yield from _against_thorough(tagger, tagged)
 
+    def of_avoiding(self, tagger: Tagger) -> Measures:
+        """Each text, for a reader who avoids the labels that it has a scene of."""
+        for name, examples in (("works", self.works), ("landmarks", self.landmarks)):
+            tagged = [
+                pair
+                for each in examples
+                if (avoid := measures.labels_at(each, DEPICTED, GRAPHIC))
+                for pair in tag(tagger.with_options(avoid=sorted(avoid)), [each])
+            ]
+            yield f"{name}: scenes found", measures.scenes_found(tagged, False)
+            yield f"{name}: scenes found, with `possible`", measures.scenes_found(tagged, True)
+
     def of_stories(self, tagger: Tagger) -> Measures:
         summary = measures.evaluate(tagger.bundle, tag(tagger, self.stories))
         for key, name in (("ap", "AP"), ("f1", "F1"), ("r", "recall"), ("p", "precision")):
@@ -94,6 +109,26 @@ class HeldOut:
                 yield Example(
                     f"{before}{scene.text}\n\n{after}", scene.levels, label, spans=(span,)
                 )
+
+    def chapter_rows(self, tagger: Tagger) -> Iterator[list[str]]:
+        """For each gentle novel, the labels on which its chapters and the whole book differ."""
+        for name, text in ((own[0].source, joined(own).text) for own in self.gentle):
+            book = read_bytes(text.encode(), "book.txt")
+            assert isinstance(book, Document)
+            whole = tagger.tag_document(book)
+            row = [name, str(whole.chapters), str(len(whole.warnings))]
+            for words in (0, whole.words):
+                parts = [tagger.with_options(book_words=words).tag(c.text) for c in book.chapters]
+                warned = labels_of(each for part in parts for each in part.warnings)
+                raised = labels_of(each for part in parts for each in part.findings)
+                differences = (
+                    warned & labels_of(whole.possible),
+                    warned - labels_of(whole.findings),
+                    labels_of(whole.warnings) & raised - warned,
+                    labels_of(whole.warnings) - raised,
+                )
+                row.append(", ".join(str(len(labels)) for labels in differences))
+            yield row
 
     def label_rows(self, tagger: Tagger) -> Iterator[list[str]]:
         real = measures.evaluate(tagger.bundle, tag(tagger, self.stories + self.works))["labels"]
@@ -140,8 +175,11 @@ def report(corpus: Corpus, bundle: Bundle, work: Path, part: Part = "test") -> N
     }.items():
         rows = zip(measure(quick), measure(thorough), strict=True)
         print_table([name, "quick", "`--thorough`"], [(*own, closer) for own, (_, closer) in rows])
+    print_table(["avoiding a text's own labels", "`--avoid`"], held.of_avoiding(quick))
     heading = ["label", "cases", "precision", "recall", "landmarks", "found", "only `possible`"]
     print_table(heading, held.label_rows(thorough))
+    heading = ["novel", "chapters", "warnings", "without `book_words`", "with it"]
+    print_table(heading, held.chapter_rows(quick))
 
 
 if __name__ == "__main__":

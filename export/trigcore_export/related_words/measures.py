@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from trigcore.document import Chapter, Document
 from trigcore.evaluation import score_label
-from trigcore.options import Topic
+from trigcore.options import Options, Topic
 from trigcore.pipelines import Assessment
 from trigcore.readers.corpora.labelled import PASSING_MENTION, Span, find_labels, read_labelled
 from trigcore.related_words.search import Search
@@ -65,7 +65,7 @@ class Trial:
         search = Search([tables.expander.expand(Topic(label)) for label in labels], tables)
         documents = (Document("piece", (Chapter(piece.text),)) for piece in pieces)
         with ThreadPoolExecutor(1) as pool:
-            self._found = [search.assess(each, "normal", Workers(pool, 1)) for each in documents]
+            self._found = [search.assess(each, Options(), Workers(pool, 1)) for each in documents]
         self._pieces, self._labels = pieces, list(labels)
         self._thresholds = tables.thresholds["normal"]
         self._levels = np.array([[piece.level(label) for piece in pieces] for label in labels])

@@ -1,6 +1,7 @@
 """The default pipeline: a screen, then an encoder where it might matter, then a judge in doubt."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from threading import Lock
 
@@ -36,19 +37,24 @@ _NOTHING = np.array([[np.inf], [np.inf], [0]])
 
 class PassagesPipeline:
     def __init__(self, bundle: Bundle, device: Device) -> None:
-        self._screen: Screen
+        self.screen: Screen
         if bundle.format == 1:
-            self.settings, self._screen, self.head = migrate(bundle)
+            self.settings, self.screen, self.head = migrate(bundle)
         else:
             self.settings = Settings.from_manifest(bundle.settings)
-            self._screen = ConvolutionalScreen(bundle.read)
             self.head = Head(**bundle.read_arrays(HEAD_FILE))
+        parts = load_tokenizer(bundle.read(TOKENIZER_FILE)), bundle.hashes, bundle.read
+        with ThreadPoolExecutor(1) as pool:  # two graphs load side by side
+            encoder = pool.submit(
+                Encoder, ENCODER, *parts, bundle.is_float, device, self.settings.stop_words
+            )
+            if bundle.format > 1:
+                self.screen = ConvolutionalScreen(bundle.read)
+            self._language = LanguageCheck(bundle.read(COMMON_WORDS_FILE).decode(), "English")
+        self.encoder = encoder.result()
         self.takes_batches = bundle.is_float  # one short work cannot fill a GPU
         self._thresholds = bundle.thresholds
         self._column_of = {label: self.settings.column_of[label] for label in bundle.assessed}
-        self._language = LanguageCheck(bundle.read(COMMON_WORDS_FILE).decode(), "English")
-        parts = load_tokenizer(bundle.read(TOKENIZER_FILE)), bundle.hashes, bundle.read
-        self.encoder = Encoder(ENCODER, *parts, bundle.is_float, device)
         self._load_judge = cache(partial(Encoder, JUDGE, *parts, bundle.is_float, device))
         self._loading = Lock()
 
@@ -95,22 +101,12 @@ class PassagesPipeline:
         return readings
 
     def _screen_chapters(self, layout: Layout, workers: Workers) -> list[Logits]:
-        return workers.map(lambda cut: self._screen.logits(cut.words, cut.windows), layout.chapters)
+        return workers.map(lambda cut: self.screen.logits(cut.words, cut.windows), layout.chapters)
 
     def _read_closer(
         self, readings: Sequence[Reading], depth: int, options: Options, workers: Workers
     ) -> None:
-        reach = self.settings.judge_reach if depth == JUDGED else self.settings.encoder_reach
-        fewest = 0 if depth == JUDGED else self.settings.fewest_windows
-        chosen = [
-            reading.choose(
-                self.head.evidence(reading.logits, reading.depth),
-                self._limits(len(reading.layout), depth, options),
-                reach,
-                len(reading.layout) if options.thorough and depth == ENCODED else fewest,
-            )
-            for reading in readings
-        ]
+        chosen = [self._choose(reading, depth, options) for reading in readings]
         pairs = list(zip(readings, chosen, strict=True))
         if texts := [reading.layout.text(window) for reading, own in pairs for window in own]:
             logits = (self.judge if depth == JUDGED else self.encoder).encode(texts, workers)
@@ -118,13 +114,28 @@ class PassagesPipeline:
             for (reading, windows), rows in zip(pairs, by_reading, strict=True):
                 reading.record(depth, windows, rows)
 
-    def _limits(self, segments: int, depth: int, options: Options) -> Floats:
+    def _choose(self, reading: Reading, depth: int, options: Options) -> list[range]:
+        settings, evidence = self.settings, self.head.evidence(reading.logits, reading.depth)
+        length = _length(reading.layout, options)
+        limits = self._limits(length, depth, options)
+        if depth == JUDGED:
+            return reading.choose(evidence, limits, settings.judge_reach, fewest=0)
+        fewest = round(settings.fewest_windows * len(evidence) / length)
+        fewest = len(evidence) if options.thorough else fewest
+        return reading.choose(
+            evidence, limits, settings.encoder_reach, fewest, settings.is_one_sided
+        )
+
+    def _limits(self, segments: float, depth: int, options: Options) -> Floats:
         """A label that is read closely gets more of the encoder's time, and all of the judge's."""
         settings, columns = self.settings, len(self.head.bias)
         is_close = np.full(columns, options.thorough)
         is_close[[self._column_of[label] for label in options.avoid]] = True
         if depth == JUDGED and settings.doubtful:
-            return np.where(is_close, settings.doubtful.limits(segments, columns), _NOTHING)
+            effort = (
+                settings.doubtful if options.thorough else settings.avoided or settings.doubtful
+            )
+            return np.where(is_close, effort.limits(segments, columns), _NOTHING)
         close, quick = (each.limits(segments, columns) for each in (settings.close, settings.quick))
         return np.where(is_close, close, quick)
 
@@ -137,24 +148,27 @@ class PassagesPipeline:
     ) -> Assessment:
         settings, thresholds = self.settings, self._thresholds[options.sensitivity]
         evidence = self.head.evidence(reading.logits, reading.depth)
-        by_column = self.head.document_scores(evidence).round(4).tolist()
+        length = _length(reading.layout, options)
+        by_column = self.head.document_scores(evidence, length).round(4).tolist()
         scores = {label: by_column[column] for label, column in self._column_of.items()}
         warned = reaching(scores, thresholds)
-        scenes = {
-            label: Scenes(reading.layout, evidence, column, self.head, settings.edges)
-            for label, column in self._column_of.items()
-        }
-        # A scene's own score knows nothing of the text's length, which so cannot silence it.
-        doubts = {
-            label: max(score, scenes[label].scores.max())
-            for label, score in scores.items()
-            if label not in warned
-        }
         least = {
             label: at_odds(
                 threshold, settings.passage_odds if label in warned else settings.possible_odds
             )
             for label, threshold in thresholds.items()
+        }
+        ceilings = self.head.scene_ceilings(evidence)
+        scenes = {
+            label: Scenes(reading.layout, evidence, column, self.head, settings.edges)
+            for label, column in self._column_of.items()
+            if label in warned or max(scores[label], ceilings[column]) >= least[label]
+        }
+        # A scene's own score knows nothing of the text's length, which so cannot silence it.
+        doubts = {
+            label: max(scores[label], own.scores.max())
+            for label, own in scenes.items()
+            if label not in warned
         }
         possible = sorted(reaching(doubts, least), key=lambda label: -scores[label])
         warnings, possibles = (
@@ -163,6 +177,12 @@ class PassagesPipeline:
         )
         coverage = round(float(np.mean(reading.depth > SCREENED)), 4)
         return Assessment(scores, warnings, coverage, unjudged, possible=possibles)
+
+
+def _length(layout: Layout, options: Options) -> float:
+    """In segments: the text's own, or that of the book that it is part of."""
+    words = sum(len(chapter.words) for chapter in layout.chapters)
+    return len(layout) * max(options.book_words / words, 1)
 
 
 load = PassagesPipeline

@@ -39,20 +39,26 @@ class Head:
         blended: Floats = np.einsum("smo,smo->so", weights[:, :-1], logits) + weights[:, -1]
         return blended
 
-    def summarise(self, evidence: Floats) -> Floats:
+    def summarise(self, evidence: Floats, length: float = 0) -> Floats:
         """For each label: its best segment, how much evidence there is, and the text's length.
 
         A long text offers more chances of a stray high segment, which the length terms offset.
         In a book, passing mentions also pile up, so there the amount gets a weight of its own.
+        `length` is in segments, if the text is part of a longer one.
         """
         evidence = evidence[:, : len(self.bias)]
-        lengths = np.log(np.maximum(len(evidence) / self.lengths, 1))
+        lengths = np.log(np.maximum(max(len(evidence), length) / self.lengths, 1))
         amount = np.log1p(amounts(evidence).sum(axis=0))
         columns = [evidence.max(axis=0), amount, amount * lengths[1]]
         return np.column_stack([*columns, np.tile(lengths, (len(amount), 1))])
 
-    def document_scores(self, evidence: Floats) -> Floats:
-        return sigmoid((self.summarise(evidence) * self.weights).sum(axis=1) + self.bias)
+    def document_scores(self, evidence: Floats, length: float = 0) -> Floats:
+        return sigmoid((self.summarise(evidence, length) * self.weights).sum(axis=1) + self.bias)
+
+    def scene_ceilings(self, evidence: Floats) -> Floats:
+        """For each label, a score that none of its scenes can pass."""
+        most = self.summarise(evidence)[:, :2] * self.weights[:, :2]
+        return sigmoid(most[:, 0] + most[:, 1].clip(0) + self.bias)
 
     def scene_scores(self, features: Floats, column: int) -> Floats:
         """What each scene would score as a short text of its own."""

@@ -1,10 +1,10 @@
 """From a label's evidence to whole scenes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from trigcore.pipelines.layout import Layout
+from trigcore.pipelines.layout import Layout, join_overlapping
 from trigcore.pipelines.passages.head import Floats, Head, amounts
 from trigcore.result import LEVELS, Passage
 
@@ -53,16 +53,5 @@ class Scenes:
 
     def passages(self, threshold: float) -> list[Passage]:
         """Those at the threshold, or else the best one. Best first, and no two overlap."""
-        passages: list[Passage] = []
-        for scene in np.flatnonzero(self.scores >= min(threshold, self.scores.max())).tolist():
-            passage = self.passage(scene)
-            if passages and passage.start < passages[-1].end:
-                passage = _joined(passages.pop(), passage)
-            passages.append(passage)
-        return sorted(passages, key=lambda passage: -passage.score)
-
-
-def _joined(first: Passage, second: Passage) -> Passage:
-    levels = [each.level for each in (first, second) if each.level]
-    level = max(levels, key=LEVELS.index, default=None)
-    return replace(first, end=second.end, score=max(first.score, second.score), level=level)
+        scenes = np.flatnonzero(self.scores >= min(threshold, self.scores.max()))
+        return join_overlapping(map(self.passage, scenes.tolist()))

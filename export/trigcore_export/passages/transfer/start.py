@@ -85,6 +85,8 @@ class Start:
             quick=QUICK,
             close=replace(QUICK, windows=8 * QUICK.windows),
             doubtful=None,
+            avoided=None,
+            is_one_sided=False,
         )
 
     @cached_property
