@@ -2,9 +2,9 @@
 
     python -m trigcore_export.passages.mine TEXTS SHEETS [--model DIR]
 
-For each rare label they surround the best-ranked extracts that are not yet in a stretch: of every
-book, and of all. True or false, those are what the model most needs to be told about. The teacher
-ranks the extracts that it has scored, the model's encoder the rest, and its judge the best of both.
+For each rare label they surround the best-ranked extracts that have no labels yet: of every book,
+and of all. True or false, those are what the model most needs to be told about. Its screen ranks
+every extract, and its encoder the best of them.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -18,46 +18,41 @@ from trigcore.text import clean
 from trigcore_export.passages.arguments import corpus_parser, open_corpus
 from trigcore_export.passages.corpus import LABELS, Corpus
 from trigcore_export.passages.cutting import EXTRACT_WORDS, cut
-from trigcore_export.passages.logit_store import LogitStore
 from trigcore_export.passages.sheets import Stretch, write_sheets
-from trigcore_export.passages.training_set import TEACHER_LOGITS, Floats
+from trigcore_export.passages.training_set import Floats
 
 # For each label, how many of the best extracts of all books are taken.
 WANTED = {
-    **{"sexual-assault": 120, "suicide": 60, "abortion": 40, "miscarriages": 40, "self-harm": 40},
-    **dict.fromkeys(["incest", "eating-disorders", "homophobia", "pornographic-content"], 20),
-    **dict.fromkeys(["childbirth", "pregnancy", "child-abuse", "abuse", "kidnapping"], 30),
-    **dict.fromkeys(["animal-death", "animal-cruelty", "mental-illness", "dying"], 30),
+    **dict.fromkeys(sorted(set(LABELS) - {"violence", "death", "blood"}), 20),
+    **dict.fromkeys(["abuse", "child-abuse", "kidnapping", "mental-illness", "dying"], 40),
+    **dict.fromkeys(["sexual-assault", "suicide", "animal-death", "war", "addiction"], 70),
 }
-# The judge reads this many times as many as are wanted.
-SHORTLIST = 4
+# The encoder reads this many times as many as are wanted.
+SHORTLIST = 5
 # A book's best extract is taken if its logit is above this.
-FAINTEST = -4.0
-NEIGHBOURS = 2
+FAINTEST = -2.0
+NEIGHBOURS = 1
 
 Scorer = Callable[[Sequence[str]], Floats]
-"""Cleaned texts to logits, of which the first columns are those of `LABELS`."""
+"""Texts to logits, of which the first columns are those of `LABELS`."""
 
 
-def mine(corpus: Corpus, encoder: Scorer, judge: Scorer) -> Iterator[Stretch]:
+def mine(corpus: Corpus, screen: Scorer, encoder: Scorer) -> Iterator[Stretch]:
     by_book = {name: cut(text, EXTRACT_WORDS) for name, text in corpus.training_books.items()}
     extracts = [extract for own in by_book.values() for extract in own]
     books = np.repeat(list(by_book), [len(own) for own in by_book.values()])
-    labelled = {(each.source, each.start) for each in corpus.stretches()}
+    labelled = {(each.source, each.start) for each in corpus.stretches() + corpus.passages("train")}
     is_new = np.array([(b, e[0]) not in labelled for b, e in zip(books, extracts, strict=True)])
-    texts = [clean(text).text() for _, text in extracts]
+    texts = [text for _, text in extracts]
 
-    logits = LogitStore(corpus.labels / TEACHER_LOGITS).read(texts, LABELS)
-    logits[~is_new] = -np.inf
-    if len(unscored := np.flatnonzero(np.isnan(logits[:, 0]))):
-        logits[unscored] = encoder([texts[row] for row in unscored])[:, : len(LABELS)]
-    shortlist = _best(logits, books, SHORTLIST)
-    judged = np.full_like(logits, -np.inf)
-    judged[shortlist] = judge([texts[row] for row in shortlist])[:, : len(LABELS)]
+    screened = np.where(is_new[:, None], screen(texts), -np.inf)
+    shortlist = _best(screened, books, SHORTLIST)
+    encoded = np.full_like(screened, -np.inf)
+    encoded[shortlist] = encoder([texts[row] for row in shortlist])
 
     chosen = {
         row
-        for centre in _best(judged, books, 1)
+        for centre in _best(encoded, books, 1)
         for row in range(max(centre - NEIGHBOURS, 0), min(centre + NEIGHBOURS + 1, len(books)))
         if books[row] == books[centre] and is_new[row]
     }
@@ -83,9 +78,12 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="default")
     arguments = parser.parse_args()
     pipeline = PassagesPipeline(open_bundle(arguments.model), "cpu")
-    stretches = mine(
-        open_corpus(arguments),
-        lambda texts: np.array(list(map(pipeline.encoder.run_alone, texts))),
-        lambda texts: np.array(list(map(pipeline.judge.run_alone, texts))),
-    )
-    write_sheets(stretches, arguments.sheets)
+
+    def screen(texts: Sequence[str]) -> Floats:
+        each = (pipeline.screen.logits(words, words.windows(999, 0)) for words in map(clean, texts))
+        return np.array([logits[0, 0] for logits in each])
+
+    def encoder(texts: Sequence[str]) -> Floats:
+        return np.array([pipeline.encoder.run_alone(clean(text).text()) for text in texts])
+
+    write_sheets(mine(open_corpus(arguments), screen, encoder), arguments.sheets)
