@@ -20,7 +20,7 @@ from trigcore.pipelines.passages.encoder import ENCODER, JUDGE, Encoder, load_to
 from trigcore.runtime.bundle import open_bundle
 from trigcore.text import clean
 from trigcore_export.passages import bundling, measures, mine, sheets, teacher
-from trigcore_export.passages.bundled import load_encoder
+from trigcore_export.passages.bundled import load_encoder, load_model
 from trigcore_export.passages.compression import round_coarsely
 from trigcore_export.passages.corpus import DEPICTED, LABELS, UNKNOWN, Corpus, Span, with_spans
 from trigcore_export.passages.cutting import span_windows, typical_works
@@ -200,6 +200,23 @@ def test_a_bundled_encoder_comes_back_as_it_was_exported(start):
     expected = model.state_dict()
     expected |= {n: torch.tensor(np.multiply(*parts)) for n, parts in round_plainly(model).items()}
     torch.testing.assert_close(load_encoder(open_bundle(bundle.folder)).state_dict(), expected)
+
+
+def test_a_judge_comes_back_as_it_was_exported(pretrained, tokenizer):
+    model = merging_model(pretrained["MPNet"], tokenizer)
+    for parameter in model.parameters():  # the biases start alike, which would hide a mix-up
+        parameter.data += 0.01 * torch.randn_like(parameter)
+    files = model_files(JUDGE, model, rounded := round_plainly(model))
+    expected = model.state_dict() | {n: torch.tensor(np.multiply(*r)) for n, r in rounded.items()}
+    torch.testing.assert_close(load_model(JUDGE, files, files.get).state_dict(), expected)
+
+
+def test_a_stage_can_go_on_from_the_rounded_weights_of_the_one_before(recipe):
+    idle = Stage({"story": 20}, 0.0, 500, from_rounded=True)
+    longer = replace(recipe, plan=replace(recipe.plan, encoder=(*recipe.plan.encoder, idle)))
+    before, after = (each.encoder_files() for each in (recipe, longer))
+    assert after["encoder.weights"] == before["encoder.weights"]
+    assert after["encoder.onnx"] != before["encoder.onnx"]  # the outputs learn at their own rate
 
 
 def test_compensated_rounding_errs_less_than_plain_rounding(pretrained, tokenizer):

@@ -1,8 +1,8 @@
-"""A bundle's encoder and screen read back into torch, so that they can be trained further."""
+"""A bundle's models read back into torch, so that they can be trained further."""
 
 import io
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,9 +33,13 @@ def graph_constants(graph: onnx.GraphProto, files: dict[str, bytes]) -> dict[str
 
 
 def load_encoder(bundle: Bundle) -> WindowModel:
+    return load_model(ENCODER, bundle.hashes, bundle.read)
+
+
+def load_model(name: str, files: Collection[str], read: Callable[[str], bytes]) -> WindowModel:
     """The inverse of `graph.model_files`, which it follows node by node."""
-    graph = onnx.load_from_string(bundle.read(graph_file(ENCODER, False))).graph
-    arrays = graph_constants(graph, read_weights(ENCODER, bundle.hashes, bundle.read))
+    graph = onnx.load_from_string(read(graph_file(name, False))).graph
+    arrays = graph_constants(graph, read_weights(name, files, read))
     found: dict[str, list[Sequence[NDArray[Any]]]] = defaultdict(list)
     weights: dict[str, NDArray[Any]] = {}
     for node in graph.node:
@@ -47,24 +51,29 @@ def load_encoder(bundle: Bundle) -> WindowModel:
             elif node.op_type == "LayerNormalization":
                 epsilon = helper.get_node_attr_value(node, "epsilon")
 
-    def put(name: str, weight: NDArray[Any], bias: NDArray[Any]) -> None:
-        weights[f"{name}.weight"], weights[f"{name}.bias"] = weight, bias
+    def put(module: str, weight: NDArray[Any], bias: NDArray[Any]) -> None:
+        weights[f"{module}.weight"], weights[f"{module}.bias"] = weight, bias
 
     weights["words.weight"] = found["Gather"][0][0] * found["Gather"][1][0]
     weights["positions"] = found["Slice"][0][0]
+    if by_distance := found["Gather"][2:]:
+        weights["by_distance"] = by_distance[0][0]
     norms = iter(found["LayerNormalization"])
     put("norm", *next(norms))
-    linears = [((ints * scales).T, bias) for ints, scales, bias in found["DynamicQuantizeMatMul"]]
+    added = (bias for bias, *_ in found["Add"] if bias.size > 1)  # the judge adds its biases apart
+    linears = [
+        ((integers * scales).T, bias[0] if bias else next(added))
+        for integers, scales, *bias in found["DynamicQuantizeMatMul"]
+    ]
     for depth, first in enumerate(range(0, len(linears), _MATRICES_IN_A_LAYER)):
         *projections, mix, widen, narrow = linears[first : first + _MATRICES_IN_A_LAYER]
         put(f"layers.{depth}.query_key_value", *map(np.concatenate, zip(*projections, strict=True)))
         parts = {"mix": mix, "widen": widen, "narrow": narrow}
-        for name, part in (
-            parts | {"attention_norm": next(norms), "output_norm": next(norms)}
-        ).items():
-            put(f"layers.{depth}.{name}", *part)
-    for at, name in ((-2, "focus"), (-1, "vote")):
-        put(name, found["MatMul"][at][0].T, found["Add"][at][0])
+        normalising = {"attention_norm": next(norms), "output_norm": next(norms)}
+        for module, part in (parts | normalising).items():
+            put(f"layers.{depth}.{module}", *part)
+    for at, module in ((-2, "focus"), (-1, "vote")):
+        put(module, found["MatMul"][at][0].T, found["Add"][at][0])
     heads = int(found["Reshape"][0][0][-2])
     tensors = {name: torch.tensor(np.ascontiguousarray(array)) for name, array in weights.items()}
     return WindowModel(tensors, heads, epsilon)

@@ -26,7 +26,7 @@ from trigcore.pipelines.passages.settings import COMMON_WORDS_FILE
 from trigcore.runtime.bundle import Bundle
 from trigcore.text import clean
 from trigcore_export.passages.adapters import add_adapters, merge_adapters
-from trigcore_export.passages.bundled import load_encoder, set_outputs
+from trigcore_export.passages.bundled import load_encoder, load_model, set_outputs
 from trigcore_export.passages.compression import round_coarsely
 from trigcore_export.passages.corpus import Corpus
 from trigcore_export.passages.fitting import Stage, draw, fit
@@ -40,6 +40,8 @@ from trigcore_export.training.saving import fingerprint, made_once
 
 # A kept step holds its float graph's errors in a file with this ending.
 _ERRORS = ".errors"
+# These say little of what happens, and the encoder reads faster without them.
+STOP_WORDS = ("the", "a", "an", "and", "of", "that", "as", ",", "-", ";")
 
 
 def _draws(*counts: int) -> dict[str, int]:
@@ -56,11 +58,28 @@ class Plan:
         Stage(_draws(1800, 3000, 3200, 1000, 1200, 900), 2.5e-4, 640, last_rate=0.8, rounds=1),
         Stage(_draws(1500, 3800, 3600, 2000, 2300, 1700), 2.2e-4, 640, seed=1, rounds=2),
         Stage(_draws(30, 130, 100, 40, 40, 100, 380, 340), 1e-4, 640, seed=2, rounds=3),
+        Stage(
+            _draws(2000, 6000, 4000, 4000, 6000, 2000, 600, 600),
+            1.6e-4,
+            1000,
+            seed=3,
+            rounds=4,
+            from_rounded=True,
+        ),
     )
     rounding_samples: int = 100
     encoder: tuple[Stage, ...] = (
         Stage(_draws(1200, 2000, 3000, 2200, 2800, 2400), 6e-5, 1500, rounds=2),
         Stage(_draws(150, 350, 400, 130, 120, 300, 800, 900), 4e-5, 1000, seed=1, rounds=3),
+        Stage(
+            _draws(7000, 15_000, 12_000, 7000, 11_000, 4000, 1500, 1500),
+            6e-5,
+            1500,
+            seed=2,
+            rounds=4,
+            stop_words=STOP_WORDS,
+            from_rounded=True,
+        ),
     )
     word_meanings: str = "sentence-transformers/all-MiniLM-L6-v2"
     screen: Stage = Stage(
@@ -122,19 +141,41 @@ class Recipe:
         folder = made_once(self.work / name, write)
         return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
 
-    def encoder_files(self) -> dict[str, bytes]:
-        steps = self._steps(ENCODER, self.start.id, self.plan.encoder)
-        tokens = partial(self.tokens, ENCODER)
+    def _trained(
+        self,
+        name: str,
+        steps: Sequence[Step],
+        untrained: Callable[[], WindowModel],
+        train: Callable[[WindowModel, Sequence[Step]], Rounded],
+    ) -> dict[str, bytes]:
+        first = max((at for at, step in enumerate(steps) if step.stage.from_rounded), default=0)
 
         def make() -> dict[str, bytes]:
+            if first:
+                earlier = self._trained(name, steps[:first], untrained, train)
+                model = load_model(name, earlier, earlier.__getitem__)
+            else:
+                model = untrained()
+            return self._checked_files(name, model, train(model, steps[first:]))
+
+        return self._kept(steps[-1].state.stem, make)
+
+    def encoder_files(self) -> dict[str, bytes]:
+        tokens = partial(self.tokens, ENCODER)
+
+        def untrained() -> WindowModel:
             model = load_encoder(self.start)
             set_outputs(model, self.start, OUTPUTS, tokens(OUTPUTS))
+            return model
+
+        def train(model: WindowModel, steps: Sequence[Step]) -> Rounded:
             model.words.requires_grad_(False)
             for stage, texts, state in steps:
                 fit(model, stage, texts, tokens, state)
-            return self._checked_files(ENCODER, model, round_plainly(model))
+            return round_plainly(model)
 
-        return self._kept(steps[-1].state.stem, make)
+        steps = self._steps(ENCODER, self.start.id, self.plan.encoder)
+        return self._trained(ENCODER, steps, untrained, train)
 
     def screen_files(self) -> dict[str, bytes]:
         [(stage, texts, state)] = self._steps("screen", self.plan.word_meanings, [self.plan.screen])
@@ -158,20 +199,24 @@ class Recipe:
 
     def judge_files(self) -> dict[str, bytes]:
         plan, tokens = self.plan, partial(self.tokens, JUDGE)
-        start = plan.judge_start, plan.judge_merges_after, plan.judge_frozen_layers
-        steps = self._steps(JUDGE, start, plan.judge)
+        longest, merges = LONGEST_PIECE[JUDGE] + 2, plan.judge_merges_after
+        untrained = partial(from_hub, plan.judge_start, self.tokenizer, OUTPUTS, longest, merges)
 
-        def make() -> dict[str, bytes]:
-            model = self._untrained_judge()
+        def train(model: WindowModel, steps: Sequence[Step]) -> Rounded:
+            model.requires_grad_(False)
+            top = model.layers[plan.judge_frozen_layers :]
+            for part in (top, model.salience, model.vote, model.focus):
+                part.requires_grad_(True)
+            add_adapters(model)
             for stage, texts, state in steps:
                 fit(model, stage, texts, tokens, state)
             merge_adapters(model)
             stage, texts, _ = max(steps, key=lambda step: sum(step.stage.draws.values()))
             rows = np.random.default_rng(0).choice(draw(texts, stage), plan.rounding_samples)
-            samples = tokens([texts.texts[row] for row in rows])
-            return self._checked_files(JUDGE, model, round_coarsely(model, samples))
+            return round_coarsely(model, tokens([texts.texts[row] for row in rows]))
 
-        return self._kept(steps[-1].state.stem, make)
+        steps = self._steps(JUDGE, (plan.judge_start, merges, plan.judge_frozen_layers), plan.judge)
+        return self._trained(JUDGE, steps, untrained, train)
 
     def _steps(self, name: str, start: object, stages: Sequence[Stage]) -> list[Step]:
         steps = []
@@ -180,19 +225,3 @@ class Recipe:
             start = fingerprint(start, vars(stage), vars(texts))
             steps.append(Step(stage, texts, self.work / f"{name}-{start}.pt"))
         return steps
-
-    def _untrained_judge(self) -> WindowModel:
-        plan, longest = self.plan, LONGEST_PIECE[JUDGE] + 2
-        model = from_hub(
-            plan.judge_start, self.tokenizer, OUTPUTS, longest, plan.judge_merges_after
-        )
-        model.requires_grad_(False)
-        for part in (
-            model.layers[plan.judge_frozen_layers :],
-            model.salience,
-            model.vote,
-            model.focus,
-        ):
-            part.requires_grad_(True)
-        add_adapters(model)
-        return model

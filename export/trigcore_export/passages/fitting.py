@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from trigcore.pipelines.passages.encoder import without_words
 from trigcore_export.passages.network import like_lengths
 from trigcore_export.passages.training_set import Floats, TrainingSet
 from trigcore_export.training.finetune import fine_tune, linear_schedule
@@ -31,6 +32,9 @@ class Stage:
     seed: int = 0
     rounds: int = 9
     """It learns from the data of this many rounds of mining and writing."""
+    stop_words: tuple[str, ...] = ()
+    from_rounded: bool = False
+    """It starts from the earlier stages' weights as a bundle holds them."""
 
 
 def draw(texts: TrainingSet, stage: Stage) -> NDArray[np.intp]:
@@ -73,7 +77,7 @@ def fit(
 ) -> None:
     """Trains the parameters that require gradients. Resumes from `state` if it can."""
     drawn = draw(texts, stage)
-    tokens = tokenise([texts.texts[row] for row in drawn])
+    tokens = tokenise([without_words(texts.texts[row], stage.stop_words) for row in drawn])
     chance = np.random.default_rng(stage.seed)
     batches = like_lengths(tokens, stage.batch_tokens, chance)
     order, usual_size = chance.permutation(len(batches)), len(drawn) / len(batches)
