@@ -60,7 +60,7 @@ def load_model(name: str, files: Collection[str], read: Callable[[str], bytes]) 
         weights["by_distance"] = by_distance[0][0]
     norms = iter(found["LayerNormalization"])
     put("norm", *next(norms))
-    added = (bias for bias, *_ in found["Add"] if bias.size > 1)  # the judge adds its biases apart
+    added = (bias for bias, *_ in found["Add"] if bias.size > 1)  # some biases are added apart
     linears = [
         ((integers * scales).T, bias[0] if bias else next(added))
         for integers, scales, *bias in found["DynamicQuantizeMatMul"]

@@ -38,6 +38,7 @@ Rounded = Mapping[str, tuple[NDArray[np.int8], Floats]]
 
 # The judge's weights are split into files of about this size, which are inflated side by side.
 _FILE_BYTES = 30_000_000
+_PRODUCT = "DynamicQuantizeMatMul"
 
 
 def round_plainly(model: WindowModel) -> Rounded:
@@ -109,17 +110,21 @@ class _Int8Builder(Graph):
 
     def linear(self, hidden: str, name: str, rows: slice = slice(None)) -> str:
         integers, scales = (part[rows].T for part in self.rounded[f"{name}.weight"])
-        return self.multiply(hidden, integers, scales[0], self.weights[f"{name}.bias"][rows])
+        is_uneven = self.is_large and name.endswith(("widen", "narrow"))
+        multiply = self.multiply_by_token if is_uneven else self.multiply
+        return multiply(hidden, integers, scales[0], self.weights[f"{name}.bias"][rows])
 
     def multiply(self, hidden: str, integers: NDArray[Any], scales: Floats, bias: Floats) -> str:
-        product = "DynamicQuantizeMatMul"
-        if not self.is_large:
-            return self.add(product, hidden, integers, scales, "", bias, domain=CONTRIB_DOMAIN)
-        # A few of a large model's tokens dwarf the rest, so each is rounded on a scale of its own.
+        return self.add(_PRODUCT, hidden, integers, scales, "", bias, domain=CONTRIB_DOMAIN)
+
+    def multiply_by_token(
+        self, hidden: str, integers: NDArray[Any], scales: Floats, bias: Floats
+    ) -> str:
+        """Each token is rounded on its own scale: in a large model, a few dwarf the rest."""
         peaks = self.add("ReduceMax", self.add("Abs", hidden), _integers(-1))
         peaks = self.add("Add", peaks, np.array([1e-9], np.float32))
         even = self.add("Div", hidden, peaks)
-        multiplied = self.add(product, even, integers, scales, domain=CONTRIB_DOMAIN)
+        multiplied = self.add(_PRODUCT, even, integers, scales, domain=CONTRIB_DOMAIN)
         return self.add("Add", self.add("Mul", multiplied, peaks), bias)
 
     def softmax(self, scores: str, axis: int) -> str:
@@ -188,6 +193,8 @@ class _UnquantizedBuilder(_Int8Builder):
         # ONNX Runtime works this product out once, when it loads the graph.
         restored = self.add("Mul", self.add("Cast", integers, to=TensorProto.FLOAT), scales)
         return self.add("Add", self.add("MatMul", hidden, restored), bias)
+
+    multiply_by_token = multiply
 
 
 class _FloatBuilder(_UnquantizedBuilder):
