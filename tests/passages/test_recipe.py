@@ -299,15 +299,14 @@ def test_another_edition_of_a_book_is_refused(corpus, tmp_path):
 
 
 def test_mining_gives_the_best_extract_with_its_neighbours(corpus, monkeypatch):
+    book, text = next(iter(corpus.training_books.items()))
+    wanted = mine.cut(text, mine.EXTRACT_WORDS)[-4:-1]
+
     def scorer(texts):
-        return np.float32([[text.count("corpse") - 9] * len(LABELS) for text in texts])
+        return np.float32([[(text == wanted[1][1]) - 9] * len(LABELS) for text in texts])
 
     monkeypatch.setattr(mine, "WANTED", {"death": 1})
-    [(book, extracts)] = mine.mine(corpus, scorer, scorer)
-    every = mine.cut(corpus.books[book], mine.EXTRACT_WORDS)
-    assert "\n".join(text for _, text in extracts) in "\n".join(text for _, text in every)
-    assert max(t.count("corpse") for _, t in extracts) == max(t.count("corpse") for _, t in every)
-    assert 3 <= len(extracts) <= 5
+    assert list(mine.mine(corpus, scorer, scorer)) == [(book, wanted)]
 
 
 def test_the_written_scenes_parse_and_their_parts_are_apart():

@@ -171,7 +171,7 @@ class Recipe:
         def train(model: WindowModel, steps: Sequence[Step]) -> Rounded:
             model.words.requires_grad_(False)
             for stage, texts, state in steps:
-                fit(model, stage, texts, tokens, state)
+                fit(model, stage, texts, tokens, state, may_use_bfloat16=True)
             return round_plainly(model)
 
         steps = self._steps(ENCODER, self.start.id, self.plan.encoder)

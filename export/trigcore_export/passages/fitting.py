@@ -1,6 +1,7 @@
 """Train a model on a `TrainingSet`: which texts it sees, and what it is asked to give for them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from trigcore.pipelines.passages.encoder import without_words
 from trigcore_export.passages.network import like_lengths
 from trigcore_export.passages.training_set import Floats, TrainingSet
 from trigcore_export.training.finetune import fine_tune, linear_schedule
+from trigcore_export.training.hardware import mixed_precision
 
 TEMPERATURE = 2.0
 OUTPUT_LEARNING_RATE = 1e-3
@@ -74,6 +76,7 @@ def fit(
     texts: TrainingSet,
     tokenise: Callable[[Sequence[str]], NDArray[np.int32]],
     state: Path,
+    may_use_bfloat16: bool = False,
 ) -> None:
     """Trains the parameters that require gradients. Resumes from `state` if it can."""
     drawn = draw(texts, stage)
@@ -85,7 +88,8 @@ def fit(
 
     def loss_at(step: int) -> Tensor:
         chosen, length = batches[order[step]]
-        logits = model(torch.from_numpy(tokens[chosen, :length]).to(device))
+        with mixed_precision(device) if may_use_bfloat16 else nullcontext():
+            logits = model(torch.from_numpy(tokens[chosen, :length]).to(device)).float()
         rows = drawn[chosen]
         return window_loss(logits, texts.targets[rows], texts.teacher_logits[rows]) / usual_size
 

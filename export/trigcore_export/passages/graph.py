@@ -128,8 +128,13 @@ class _Int8Builder(Graph):
         return self.add("Add", self.add("Mul", multiplied, peaks), bias)
 
     def softmax(self, scores: str, axis: int) -> str:
-        """`axis` is that of the tokens."""
-        return self.add("Softmax", scores, axis=axis)
+        """`axis` is that of the tokens.
+
+        The Softmax operator sums in another order with AVX-512, and int8 would magnify the gap.
+        """
+        peaks = self.add("ReduceMax", scores, _integers(axis))
+        powers = self.add("Exp", self.add("Sub", scores, peaks))
+        return self.add("Div", powers, self.add("ReduceSum", powers, _integers(axis)))
 
     def merge_pairs(self, hidden: str, salience: Floats) -> str:
         first, second = (self.every(2, hidden, start, axis=-2) for start in (0, 1))
@@ -215,7 +220,7 @@ class _FloatBuilder(_UnquantizedBuilder):
 
     def softmax(self, scores: str, axis: int) -> str:
         mask = self.add("Unsqueeze", self._penalty, _integers(1, 2) if axis == -1 else _integers(2))
-        return super().softmax(self.add("Add", scores, mask), axis)
+        return self.add("Softmax", self.add("Add", scores, mask), axis=axis)
 
 
 def _integers(*values: int) -> NDArray[np.int64]:

@@ -66,7 +66,7 @@ def _best(logits: Floats, books: np.typing.NDArray[np.str_], times: int) -> list
     chosen: set[int] = set()
     for label, wanted in WANTED.items():
         column = logits[:, LABELS.index(label)]
-        ranked = np.argsort(-column)[: np.isfinite(column).sum()]
+        ranked = np.argsort(-column, kind="stable")[: np.isfinite(column).sum()]
         firsts = ranked[np.unique(books[ranked], return_index=True)[1]]
         chosen.update(ranked[: times * wanted].tolist(), firsts[column[firsts] > FAINTEST].tolist())
     return sorted(chosen)
