@@ -79,14 +79,13 @@ def test_a_chapter_is_judged_as_in_its_book_once_the_book_s_length_is_given(tiny
     assert second.scores["death"] == pytest.approx(book.scores["death"], abs=0.01)
 
 
-@pytest.mark.parametrize(("is_one_sided", "segments"), [(False, 3), (True, 2)])
-def test_a_hit_is_read_with_one_neighbour_or_both(tmp_path, is_one_sided, segments):
+def test_a_hit_is_read_with_its_neighbours(tmp_path):
     sizes = {"segment_overlap": 0, "encoder_reach": 1, "quick": {"floor": 0.0, "windows": 1}}
-    tagger = Tagger(write_tiny_model(tmp_path, is_one_sided=is_one_sided, **sizes))
+    tagger = Tagger(write_tiny_model(tmp_path, **sizes))
     text = paragraphs("", "A corpse.", "")
     result = tagger.tag(text)
     assert labels(result.warnings) == ["death"]
-    assert round(result.coverage * len(clean(text).windows(40, 0))) == segments
+    assert round(result.coverage * len(clean(text).windows(40, 0))) == 3
 
 
 def test_the_encoder_is_not_given_stop_words(tmp_path):

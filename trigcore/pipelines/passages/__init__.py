@@ -122,9 +122,7 @@ class PassagesPipeline:
             return reading.choose(evidence, limits, settings.judge_reach, fewest=0)
         fewest = round(settings.fewest_windows * len(evidence) / length)
         fewest = len(evidence) if options.thorough else fewest
-        return reading.choose(
-            evidence, limits, settings.encoder_reach, fewest, settings.is_one_sided
-        )
+        return reading.choose(evidence, limits, settings.encoder_reach, fewest)
 
     def _limits(self, segments: float, depth: int, options: Options) -> Floats:
         """A label that is read closely gets more of the encoder's time, and all of the judge's."""
@@ -132,10 +130,7 @@ class PassagesPipeline:
         is_close = np.full(columns, options.thorough)
         is_close[[self._column_of[label] for label in options.avoid]] = True
         if depth == JUDGED and settings.doubtful:
-            effort = (
-                settings.doubtful if options.thorough else settings.avoided or settings.doubtful
-            )
-            return np.where(is_close, effort.limits(segments, columns), _NOTHING)
+            return np.where(is_close, settings.doubtful.limits(segments, columns), _NOTHING)
         close, quick = (each.limits(segments, columns) for each in (settings.close, settings.quick))
         return np.where(is_close, close, quick)
 

@@ -42,9 +42,7 @@ class Reading:
         self.depth = np.full(len(layout), SCREENED, dtype=np.int8)
         """The last model that read each segment."""
 
-    def choose(
-        self, evidence: Floats, limits: Floats, reach: int, fewest: int, is_one_sided: bool = False
-    ) -> list[range]:
+    def choose(self, evidence: Floats, limits: Floats, reach: int, fewest: int) -> list[range]:
         """Windows around the segments that are within `limits`, from the most evidence down.
 
         If those are under `fewest`, the best of the other segments make up the number.
@@ -56,29 +54,25 @@ class Reading:
         windows: list[range] = []
         window_of = [-1] * len(evidence)
         used: list[set[int]] = [set() for _ in floors]
-        reads_all = fewest * (2 * reach + 1) >= len(evidence)
 
-        def read(centre: int, label: int = 0) -> None:
-            window = self.layout.around(centre, reach)
-            if is_one_sided and not reads_all:
-                window = _likelier_side(window, centre, self.logits[:, 0, label])
-            window_of[window.start : window.stop] = [len(windows)] * len(window)
-            windows.append(window)
+        def read(centre: int) -> None:
+            windows.append(self.layout.around(centre, reach))
+            for segment in windows[-1]:
+                window_of[segment] = len(windows) - 1
 
         for segment, label in zip(segments[order].tolist(), labels[order].tolist(), strict=True):
             if len(used[label]) < allowed[label]:
                 if window_of[segment] < 0:
-                    read(segment, label)
+                    read(segment)
                 used[label].add(window_of[segment])
-        if reads_all:  # let few overlap
+        if fewest * (2 * reach + 1) >= len(evidence):  # enough for all, so let few overlap
             for segment in range(len(evidence)):
                 if window_of[segment] < 0:
                     read(min(segment + reach, self.layout.in_chapter(segment)[-1]))
         elif len(windows) < fewest:
-            margins = evidence - floors
-            for segment in np.argsort(-margins.max(axis=1), kind="stable").tolist():
+            for segment in np.argsort(-(evidence - floors).max(axis=1), kind="stable").tolist():
                 if window_of[segment] < 0 and len(windows) < fewest:
-                    read(segment, margins[segment].argmax())
+                    read(segment)
         return windows
 
     def record(self, depth: int, windows: list[range], logits: NDArray[np.float32]) -> None:
@@ -91,12 +85,3 @@ class Reading:
             if depth == JUDGED:  # its wider window may hold segments that the encoder left out
                 self.logits[part, depth][self.depth[part] == SCREENED] = row
             self.depth[part] = depth
-
-
-def _likelier_side(window: range, centre: int, logits: NDArray[np.float32]) -> range:
-    """The window without its less likely end, unless that is the centre."""
-    if len(window) < 3:
-        return window
-    first, last = window[0], window[-1]
-    keeps_last = centre == last or (centre != first and logits[last] >= logits[first])
-    return window[1:] if keeps_last else window[:-1]

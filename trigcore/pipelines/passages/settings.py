@@ -32,17 +32,13 @@ class Settings:
     """Likewise, what a scene needs to be listed under a warning."""
     fewest_windows: int = 0
     """The encoder reads this many whatever the screen says, so it reads a short text whole."""
-    is_one_sided: bool = False
-    """Whether the encoder, unless it reads all, takes only the likelier neighbour of a hit."""
     stop_words: Collection[str] = ()
     """Words and marks that the encoder is not given."""
-    avoided: Effort | None = None
-    """The judge's for a label that the reader avoids, if that is less than `doubtful`."""
 
     @classmethod
     def from_manifest(cls, settings: Mapping[str, Any]) -> Self:
         own = {name: settings[name] for name in cls.__dataclass_fields__.keys() & settings}
-        for name in own.keys() & {"quick", "close", "doubtful", "avoided"}:
+        for name in own.keys() & {"quick", "close", "doubtful"}:
             own[name] = own[name] and Effort(**own[name])
         own["edges"] = Edges(**own["edges"])
         return cls(**own)

@@ -85,8 +85,6 @@ class Start:
             quick=QUICK,
             close=replace(QUICK, windows=8 * QUICK.windows),
             doubtful=None,
-            avoided=None,
-            is_one_sided=False,
         )
 
     @cached_property
