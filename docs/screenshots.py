@@ -25,6 +25,11 @@ READING_STYLE = """<style>
   dl, .landmark, blockquote { display: none; }
 </style>"""
 
+PAGES_STYLE = """<style>
+  body { display: flex; gap: 4px; margin: 0; padding: 4px; background: #999; }
+  iframe { width: 280px; height: 380px; padding: 15px 20px; border: 0; background: white; }
+</style>"""
+
 
 def write_shelf(paths: list[Path], model: str, topics: str, work: Path) -> Path:
     # Copies, so that the page names no folder of this machine.
@@ -49,6 +54,27 @@ def shoot_shelf(browser: Browser, report: Path, image: Path) -> None:
     page.screenshot(path=image, clip=shown)
 
 
+def write_marked(model: str, topics: str, work: Path) -> Path:
+    """Three pages side by side: a marked copy's first, one with a notice, and one with a cut."""
+    for name, flags in (("marked", []), ("cut", ["--cut"])):
+        copy = work / f"{name}.epub"
+        command = [sys.executable, "-m", "trigcore", "mark", STORY, "--output", copy, *flags]
+        subprocess.run([*command, "--model", model, "--avoid", topics], check=True)
+        shutil.unpack_archive(copy, work / name, "zip")
+    pages = "marked/trigcore-warnings", "marked/chapter-2", "cut/chapter-2"
+    frames = "".join(f'<iframe scrolling="no" src="{page}.xhtml"></iframe>' for page in pages)
+    (work / "pages.html").write_text(PAGES_STYLE + frames, encoding="utf-8")
+    return work / "pages.html"
+
+
+def shoot_marked(browser: Browser, pages: Path, image: Path) -> None:
+    page = browser.open(pages.as_uri()).page
+    page.set_viewport_size({"width": 976, "height": 418})
+    for frame in page.main_frame.child_frames[1:]:
+        frame.locator(".trigcore-notice").first.evaluate("notice => notice.scrollIntoView(false)")
+    page.screenshot(path=image)
+
+
 def shoot_extension(browser: Browser, topics: list[str], image: Path) -> None:
     story = read_bytes(STORY.read_bytes(), STORY.name)
     chapters = [
@@ -71,7 +97,7 @@ def main() -> None:
     parser.add_argument("--model", default="default")
     parser.add_argument("--avoid", default="suicide,animal-death", help="for the shelf")
     parser.add_argument(
-        "--topics", default="animal-death,blood,self-harm", help="for the extension"
+        "--topics", default="animal-death,blood,self-harm", help="for the extension and the copy"
     )
     parser.add_argument("--output", type=Path, default=ROOT / "docs" / "images")
     options = parser.parse_args()
@@ -81,8 +107,10 @@ def main() -> None:
         # The user's own profile is neither shown nor changed.
         os.environ[PATH_VARIABLE] = str(Path(work, "profile.toml"))
         report = write_shelf(paths, model, options.avoid, Path(work))
+        pages = write_marked(model, options.topics, Path(work))
         with launch(Path(browser_profile), model, device_scale_factor=1.5) as browser:
             shoot_shelf(browser, report, options.output / "shelf.png")
+            shoot_marked(browser, pages, options.output / "marked.png")
             shoot_extension(browser, options.topics.split(","), options.output / "extension.png")
 
 
