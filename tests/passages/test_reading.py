@@ -88,11 +88,6 @@ def test_a_hit_is_read_with_its_neighbours(tmp_path):
     assert round(result.coverage * len(clean(text).windows(40, 0))) == 3
 
 
-def test_the_encoder_is_not_given_stop_words(tmp_path):
-    tagger = Tagger(write_tiny_model(tmp_path, stop_words=["corpse"]))
-    assert labels(tagger.tag("A corpse lay bleeding on the floor.").findings) == ["blood"]
-
-
 def test_a_label_gets_only_so_many_windows_and_the_screen_marks_the_rest(tmp_path):
     tagger = Tagger(write_tiny_model(tmp_path, quick={"floor": 0.0, "windows": 2}))
     text = paragraphs(*["A corpse lay there.", ""] * 10, "He was bleeding.")

@@ -40,8 +40,6 @@ from trigcore_export.training.saving import fingerprint, made_once
 
 # A kept step holds its float graph's errors in a file with this ending.
 _ERRORS = ".errors"
-# These say little of what happens, and the encoder reads faster without them.
-STOP_WORDS = ("the", "a", "an", "and", "of", "that", "as", ",", "-", ";")
 
 
 def _draws(*counts: int) -> dict[str, int]:
@@ -71,15 +69,6 @@ class Plan:
     encoder: tuple[Stage, ...] = (
         Stage(_draws(1200, 2000, 3000, 2200, 2800, 2400), 6e-5, 1500, rounds=2),
         Stage(_draws(150, 350, 400, 130, 120, 300, 800, 900), 4e-5, 1000, seed=1, rounds=3),
-        Stage(
-            _draws(7000, 15_000, 12_000, 7000, 11_000, 4000, 1500, 1500),
-            6e-5,
-            1500,
-            seed=2,
-            rounds=4,
-            stop_words=STOP_WORDS,
-            from_rounded=True,
-        ),
     )
     word_meanings: str = "sentence-transformers/all-MiniLM-L6-v2"
     screen: Stage = Stage(
@@ -171,7 +160,7 @@ class Recipe:
         def train(model: WindowModel, steps: Sequence[Step]) -> Rounded:
             model.words.requires_grad_(False)
             for stage, texts, state in steps:
-                fit(model, stage, texts, tokens, state, may_use_bfloat16=True)
+                fit(model, stage, texts, tokens, state)
             return round_plainly(model)
 
         steps = self._steps(ENCODER, self.start.id, self.plan.encoder)

@@ -1,7 +1,6 @@
 """Train a model on a `TrainingSet`: which texts it sees, and what it is asked to give for them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,11 +10,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from trigcore.pipelines.passages.encoder import without_words
 from trigcore_export.passages.network import like_lengths
 from trigcore_export.passages.training_set import Floats, TrainingSet
 from trigcore_export.training.finetune import fine_tune, linear_schedule
-from trigcore_export.training.hardware import mixed_precision
 
 TEMPERATURE = 2.0
 OUTPUT_LEARNING_RATE = 1e-3
@@ -34,7 +31,6 @@ class Stage:
     seed: int = 0
     rounds: int = 9
     """It learns from the data of this many rounds of mining and writing."""
-    stop_words: tuple[str, ...] = ()
     from_rounded: bool = False
     """It starts from the earlier stages' weights as a bundle holds them."""
 
@@ -76,11 +72,10 @@ def fit(
     texts: TrainingSet,
     tokenise: Callable[[Sequence[str]], NDArray[np.int32]],
     state: Path,
-    may_use_bfloat16: bool = False,
 ) -> None:
     """Trains the parameters that require gradients. Resumes from `state` if it can."""
     drawn = draw(texts, stage)
-    tokens = tokenise([without_words(texts.texts[row], stage.stop_words) for row in drawn])
+    tokens = tokenise([texts.texts[row] for row in drawn])
     chance = np.random.default_rng(stage.seed)
     batches = like_lengths(tokens, stage.batch_tokens, chance)
     order, usual_size = chance.permutation(len(batches)), len(drawn) / len(batches)
@@ -88,8 +83,7 @@ def fit(
 
     def loss_at(step: int) -> Tensor:
         chosen, length = batches[order[step]]
-        with mixed_precision(device) if may_use_bfloat16 else nullcontext():
-            logits = model(torch.from_numpy(tokens[chosen, :length]).to(device)).float()
+        logits = model(torch.from_numpy(tokens[chosen, :length]).to(device))
         rows = drawn[chosen]
         return window_loss(logits, texts.targets[rows], texts.teacher_logits[rows]) / usual_size
 

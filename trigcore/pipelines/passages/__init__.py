@@ -45,9 +45,7 @@ class PassagesPipeline:
             self.head = Head(**bundle.read_arrays(HEAD_FILE))
         parts = load_tokenizer(bundle.read(TOKENIZER_FILE)), bundle.hashes, bundle.read
         with ThreadPoolExecutor(1) as pool:  # two graphs load side by side
-            encoder = pool.submit(
-                Encoder, ENCODER, *parts, bundle.is_float, device, self.settings.stop_words
-            )
+            encoder = pool.submit(Encoder, ENCODER, *parts, bundle.is_float, device)
             if bundle.format > 1:
                 self.screen = ConvolutionalScreen(bundle.read)
             self._language = LanguageCheck(bundle.read(COMMON_WORDS_FILE).decode(), "English")

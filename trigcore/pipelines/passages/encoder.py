@@ -33,10 +33,6 @@ def load_tokenizer(content: bytes) -> Tokenizer:
     return tokenizer
 
 
-def without_words(cleaned: str, words: Collection[str]) -> str:
-    return " ".join(word for word in cleaned.split() if word not in words)
-
-
 def read_weights(
     name: str, files: Collection[str], read: Callable[[str], bytes]
 ) -> dict[str, bytes]:
@@ -61,9 +57,7 @@ class Encoder:
         read: Callable[[str], bytes],
         is_float: bool = False,
         device: Device = "cpu",
-        stop_words: Collection[str] = (),
     ) -> None:
-        self._stop_words = frozenset(stop_words)
         self._is_float, self._tokenizer, self._longest = is_float, tokenizer, LONGEST_PIECE[name]
         graph = read(graph_file(name, is_float))
         self._session = Session(graph, device, read_weights(name, files, read))
@@ -91,8 +85,7 @@ class Encoder:
         return logits
 
     def _pieces(self, text: str) -> list[NDArray[np.int64]]:
-        telling = without_words(text, self._stop_words)
-        opening, *tokens, closing = self._tokenizer.encode(telling).ids
+        opening, *tokens, closing = self._tokenizer.encode(text).ids
         return [
             np.array([opening, *tokens[start : start + self._longest], closing], dtype=np.int64)
             for start in range(0, max(len(tokens), 1), self._longest)

@@ -1,6 +1,6 @@
 """The `settings` of a `passages` bundle's manifest."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -32,8 +32,6 @@ class Settings:
     """Likewise, what a scene needs to be listed under a warning."""
     fewest_windows: int = 0
     """The encoder reads this many whatever the screen says, so it reads a short text whole."""
-    stop_words: Collection[str] = ()
-    """Words and marks that the encoder is not given."""
 
     @classmethod
     def from_manifest(cls, settings: Mapping[str, Any]) -> Self:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from trigcore.pipelines.passages.encoder import PADDING, without_words
+from trigcore.pipelines.passages.encoder import PADDING
 from trigcore.pipelines.passages.reading import ENCODED, Effort, Reading
 from trigcore.runtime.workers import ordered_map, usable_cores
 from trigcore_export.graphs.rounding import Floats
@@ -100,8 +100,7 @@ def _features(start: Start, model: WindowModel, texts: Sequence[str]) -> Floats:
     session, focus = states_session(model), model.focus.weight.numpy()
 
     def pooled(text: str) -> Floats:
-        read = without_words(text, start.settings.stop_words)
-        [tokens] = tokenise(start.tokenizer, [read], TOKENS).astype(np.int64)
+        [tokens] = tokenise(start.tokenizer, [text], TOKENS).astype(np.int64)
         [states] = session.run({"tokens": tokens[tokens != PADDING]})
         return np.asarray(softmax(focus @ states.T, axis=1) @ states)
 
