@@ -29,6 +29,8 @@ def start_up(before: Path | None) -> None:
         paths = f"PYTHONPATH={before}:{before / 'native'}"
         earlier = (part for part in TAG[1:] if part != "--no-profile")
         then = timed("env", paths, sys.executable, "-P", *earlier, SAMPLE, runs=9)
+        if error := then.results[0].get("error"):
+            sys.exit(f"The earlier version failed. Install its dependencies too: {error}")
         note = f"{now.seconds / then.seconds:.2f} of the earlier version's time"
     row("a short story", now, note)
 
