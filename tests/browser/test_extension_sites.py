@@ -44,6 +44,17 @@ def test_a_page_is_checked_on_request_and_only_then(reader):
     assert tab.buttons == ["Show scene: death (moderate)"]
 
 
+def test_a_press_that_comes_before_its_access_still_checks_the_page(reader):
+    reader.worker.evaluate("""() => {
+        const { insertCSS } = chrome.scripting;
+        chrome.scripting.insertCSS = async () => {
+            chrome.scripting.insertCSS = insertCSS;
+            throw new Error("Cannot access contents of the page.");
+        };
+    }""")
+    assert CLEAR in check(reader, blog(QUIET)).text
+
+
 @pytest.mark.parametrize(
     "aside",
     [

@@ -13,19 +13,30 @@ const SCRIPTS = [
   "page/check.js",
 ];
 
+// Chromium can report a press of the button before the page knows of the access that it grants.
+const PAUSES_MS = [0, 50, 200, 750];
+
 export async function checkTab({ id: tabId }) {
+  for (const pause of PAUSES_MS) {
+    if (pause) await new Promise((go) => setTimeout(go, pause));
+    try {
+      return await startIn(tabId);
+    } catch {
+      continue;
+    }
+  }
+  await chrome.action.setBadgeText({ tabId, text: "!" });
+  await chrome.action.setTitle({ tabId, title: "Not checked: trigcore may not read this page" });
+}
+
+async function startIn(tabId) {
   const target = { tabId };
   const start = () => chrome.tabs.sendMessage(tabId, "check");
-  try {
-    await start().catch(async () => {
-      await chrome.scripting.insertCSS({ target, files: CSS });
-      await chrome.scripting.executeScript({ target, files: SCRIPTS, injectImmediately: true });
-      await start();
-    });
-  } catch {
-    await chrome.action.setBadgeText({ tabId, text: "!" });
-    await chrome.action.setTitle({ tabId, title: "Not checked: trigcore may not read this page" });
-  }
+  await start().catch(async () => {
+    await chrome.scripting.insertCSS({ target, files: CSS });
+    await chrome.scripting.executeScript({ target, files: SCRIPTS, injectImmediately: true });
+    await start();
+  });
 }
 
 let registering = Promise.resolve();
